@@ -1,0 +1,48 @@
+"""What `find` selects, and what it runs on that."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from policies.engine.shell.script import UNKNOWN
+
+_RUNS = {"-exec", "-execdir", "-ok", "-okdir"}
+_BY_NAME = {"-name", "-iname", "-path", "-ipath", "-wholename"}
+_NARROWS = {
+    "-regex", "-iregex", "-empty", "-mtime", "-mmin", "-atime", "-ctime", "-newer", "-size",
+    "-user", "-perm", "-lname", "-xtype", "-inum", "-samefile", "-newermt",
+}  # fmt: skip
+_MOST_PAIRS = 4096
+
+
+def found_by(argv: Sequence[str]) -> list[str]:
+    """Patterns that stand for the files found: `find src -name '*.o'` gives `src/*.o`."""
+    words = list(itertools.dropwhile(lambda word: word in ("-H", "-L", "-P", "-E", "--"), argv))
+    roots = list(itertools.takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
+    tests = list(itertools.takewhile(lambda word: word not in _RUNS, words[len(roots) :]))
+    if "-delete" in tests:
+        # Tests after the action do not narrow it.
+        tests = tests[: tests.index("-delete")]
+    padded = ["", *tests, "", ""]
+    names = [
+        name.strip("/").removeprefix("./")
+        for before, test, name, after in zip(
+            padded, padded[1:], padded[2:], padded[3:], strict=False
+        )
+        if test in _BY_NAME and before not in ("!", "-not") and after != "-prune"
+    ]
+    if not names or len(names) * len(roots) > _MOST_PAIRS:
+        names = ["*" if names or _NARROWS.isdisjoint(tests) else UNKNOWN]
+    return [f"{root.rstrip('/')}/{name}" for root in roots or ["."] for name in names]
+
+
+def actions(argv: Sequence[str]) -> Iterator[slice]:
+    """Where each `-exec` command lies in the arguments."""
+    start = None
+    for index, word in enumerate(argv):
+        if start is None:
+            start = index + 1 if word in _RUNS else None
+        elif word == ";" or (word == "+" and argv[index - 1] == "{}"):
+            yield slice(start, index)
+            start = None
+    if start is not None:
+        yield slice(start, len(argv))

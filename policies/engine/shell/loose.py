@@ -1,0 +1,95 @@
+"""A forgiving tokeniser, for PowerShell, for cmd, and for POSIX text that did not parse.
+
+It knows quotes, separators, pipes and redirections. Any bracket just starts a new command.
+"""
+
+import re
+from typing import TYPE_CHECKING
+
+from policies.engine.shell.scope import Scope
+from policies.engine.shell.script import Language, Redirection, Word, joined
+
+if TYPE_CHECKING:
+    from policies.engine.shell.reader import Reader
+
+_OPERATORS = r"(?P<redirect>[\d*]?(?:>>|>&|>|<))|(?P<separator>&&|\|\||\$\(|[;&|\n(){}])"
+_TOKENS: dict[Language, re.Pattern[str]] = {
+    "posix": re.compile(
+        rf"""\#[^\n]*|{_OPERATORS}|(?P<word>(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|\$\{{\w+\}}"""
+        r"""|\{[^\s{}]*+\}|(?!\$\()[^\s;&|<>(){}'"`])++)""",
+        re.DOTALL,
+    ),
+    "powershell": re.compile(
+        rf"""\#[^\n]*|{_OPERATORS}|(?P<word>(?:'[^']*+'|"(?:[^"`]|`.)*+"|`.|\$\{{[\w:]+\}}"""
+        r"""|(?!\$\()[^\s;&|<>(){},'"])++)""",
+        re.DOTALL,
+    ),
+    "cmd": re.compile(rf"""{_OPERATORS}|(?P<word>(?:"[^"]*+"|\^.|[^\s;&|<>()"])++)"""),
+}
+_QUOTING: dict[Language, re.Pattern[str]] = {
+    "posix": re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", re.DOTALL),
+    "powershell": re.compile(r"""'([^']*+)'|"((?:[^"`]|`.)*+)"|`(.)""", re.DOTALL),
+    "cmd": re.compile(r""""([^"]*+)"|\^(.)"""),
+}
+_VARIABLE = re.compile(r"\$\{?([\w:]+)\}?")
+_EXPANDS = re.compile(r"[$@]|%\w+%")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+def read_loosely(text: str, language: Language, scope: Scope, reader: "Reader") -> list[Word]:
+    words: list[Word] = []
+    redirections: list[Redirection] = []
+    outputs: list[Word] = []
+    stdin: Word | None = None
+    operator = ""
+    text = text.replace("`\n", " ") if language == "powershell" else text
+    for token in _TOKENS[language].finditer(text + "\n"):
+        if token.lastgroup == "redirect":
+            operator = token[0].lstrip("0123456789*")
+        elif token.lastgroup == "word":
+            word = _word(token[0], language, scope, reader)
+            if not operator:
+                words.append(word)
+            elif word.text.lower() not in ("$null", "nul"):
+                reader.resolved &= word.known
+                redirections += reader.files.open(operator, word, scope)[0]
+            operator = ""
+        elif token.lastgroup == "separator":
+            reader.resolved &= token[0] not in ("$(", "(", "{")
+            if words or redirections:
+                words = _without_assignment(words, language, scope, reader)
+                outputs = reader.run(words, scope, (), redirections, stdin, language)
+                stdin = None
+            if token[0] == "|":
+                stdin = joined(outputs, "")
+            words, redirections = [], []
+    return outputs
+
+
+def _word(token: str, language: Language, scope: Scope, reader: "Reader") -> Word:
+    text = _QUOTING[language].sub(lambda quoted: quoted[quoted.lastindex or 0], token)
+    if token.startswith("'") and token.count("'") == 2 and token.endswith("'"):
+        return Word(text)
+    if token.startswith('"') and "$(" in text:
+        with reader.budget.nested():
+            read_loosely(text[text.index("$(") :], language, scope.subshell(), reader)
+
+    def value(variable: re.Match[str]) -> str:
+        values = scope.lookup(variable[1])
+        expanded = values[0].text if values else variable[0]
+        reader.budget.spend(characters=len(expanded))
+        return expanded
+
+    return Word(_VARIABLE.sub(value, text), known=not _EXPANDS.search(text))
+
+
+def _without_assignment(
+    words: list[Word], language: Language, scope: Scope, reader: "Reader"
+) -> list[Word]:
+    if language == "posix":
+        return words[next((n for n, w in enumerate(words) if not _ASSIGNMENT.match(w.text)), 0) :]
+    if len(words) > 2 and words[1].text == "=" and words[0].text.startswith("$"):
+        reader.resolved = False
+        scope.assign(words[0].text[1:], words[2:3], certain=False)
+        return words[2:]
+    return words

@@ -1,0 +1,172 @@
+"""Follows a command line from start to end, and collects what it would run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from policies.engine.paths import Workspace
+from policies.engine.shell import builtins
+from policies.engine.shell.files import Files
+from policies.engine.shell.launches import Launch, launches
+from policies.engine.shell.lifting import lift
+from policies.engine.shell.limits import Budget
+from policies.engine.shell.loose import read_loosely
+from policies.engine.shell.output import printed_by
+from policies.engine.shell.scope import Scope, changes_meaning
+from policies.engine.shell.script import (
+    Command,
+    Language,
+    Redirection,
+    Script,
+    Word,
+    joined,
+    program_name,
+)
+from policies.engine.shell.syntax import parse
+from policies.engine.shell.walker import Walker
+from policies.engine.tool_calls import ToolCall
+
+
+def parse_call(call: ToolCall) -> Script:
+    """Reads a `bash` call. Raises `UnanalysableError` past the bounds in `limits`."""
+    workspace = Workspace.of(call)
+    return parse_text(call.arguments["command"], workspace, call.workdir or ".", call.dialect)
+
+
+def parse_text(
+    text: str, workspace: Workspace, directory: str = ".", language: Language = "posix"
+) -> Script:
+    reader = Reader(Budget(len(text)))
+    scope = Scope(workspace, workspace.resolve(directory.replace("\0", "")))
+    if "\0" in text:
+        # A shell drops NUL from a script, but an argument ends there. Both are read.
+        reader.parse_error = True
+        reader.read(text.partition("\0")[0], scope.subshell(), language)
+    reader.read(text.replace("\0", ""), scope, language)
+    return Script(
+        commands=tuple(reader.commands),
+        redirections=tuple(reader.files.redirections),
+        parse_error=reader.parse_error,
+        resolved=reader.resolved and not reader.parse_error,
+    )
+
+
+class Reader:
+    """Methods that read commands return what those commands print."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.commands: list[Command] = []
+        self.files = Files(budget)
+        self.parse_error = False
+        self.resolved = True
+        self._functions: dict[str, Callable[[Scope], list[Word]]] = {}
+        self._running_functions: list[str] = []
+
+    def read(self, text: str, scope: Scope, language: Language = "posix") -> list[Word]:
+        self.budget.spend(words=len(text) // 32, characters=len(text))
+        if language != "posix":
+            return read_loosely(text, language, scope, self)
+        source = lift(text.encode(errors="replace"))
+        root = parse(source.text)
+        if root.has_error:
+            self.parse_error = True
+            read_loosely(source.text.decode(errors="replace"), language, scope.subshell(), self)
+        return Walker(source, self).block(root.named_children, scope)
+
+    def assign(self, name: str, values: list[Word], scope: Scope, *, certain: bool = True) -> None:
+        if changes_meaning(name):
+            self.resolved = False
+        scope.assign(name, values, certain=certain)
+
+    def define(self, name: str, body: Callable[[Scope], list[Word]], scope: Scope) -> None:
+        self.resolved = False
+        self._functions[name] = body
+        self._call(name, scope.subshell())
+
+    def run(
+        self,
+        words: Sequence[Word],
+        scope: Scope,
+        assignments: Sequence[tuple[str, list[Word]]] = (),
+        redirections: Sequence[Redirection] = (),
+        stdin: Word | None = None,
+        language: Language = "posix",
+    ) -> list[Word]:
+        if not words:
+            self.files.record(redirections, [])
+            return []
+        stdin = stdin or scope.stdin
+        self._account([*words, *(value for _, values in assignments for value in values)], stdin)
+        command = Command(
+            program=program_name(words[0].text),
+            words=tuple(words),
+            workspace=scope.workspace,
+            directory=scope.directory,
+            assignments=tuple(f"{name}={joined(values).text}" for name, values in assignments),
+            stdin=stdin,
+            redirections=tuple(redirections),
+            language=language,
+            remote=scope.remote,
+            forks_itself=stdin is not None and words[0].text in self._running_functions,
+        )
+        self.commands.append(command)
+        if not builtins.apply(command, scope) or any(changes_meaning(n) for n, _ in assignments):
+            self.resolved = False
+        outputs = []
+        for launch in launches(command, self.files):
+            with self.budget.nested():
+                outputs += self._launch(launch, command, scope, assignments)
+        if words[0].text in self._functions:
+            inner = scope.subshell(stdin)
+            inner.set_parameters(command.words[1:])
+            outputs += self._call(words[0].text, inner)
+        outputs = outputs or [printed_by(command, self.files)]
+        self.files.record(redirections, outputs)
+        if command.program == "tee":
+            self.files.remember(map(command.resolve, command.arguments.operands), outputs[0])
+        return outputs
+
+    def _account(self, words: list[Word], stdin: Word | None) -> None:
+        count = characters = 0
+        for word in (*words, stdin) if stdin else words:
+            count += 1 + len(word.sources)
+            characters += len(word.text)
+        self.budget.spend(commands=1, words=count, characters=characters)
+        # A pattern in a program's name could match any program.
+        name = words[0].text
+        if not all(word.known for word in words) or "*" in name or "?" in name:
+            self.resolved = False
+
+    def _call(self, name: str, scope: Scope) -> list[Word]:
+        if name in self._running_functions:
+            return []
+        self._running_functions.append(name)
+        outputs = self._functions[name](scope)
+        self._running_functions.pop()
+        return outputs
+
+    def _launch(
+        self,
+        launch: Launch,
+        parent: Command,
+        scope: Scope,
+        assignments: Sequence[tuple[str, list[Word]]],
+    ) -> list[Word]:
+        inner = scope if launch.same_shell else scope.subshell()
+        if launch.remote:
+            inner = replace(inner, workspace=Workspace(), directory=".", remote=True)
+        if launch.directory:
+            inner.enter(launch.directory)
+        if not launch.same_shell:
+            inner.stdin = None if launch.takes_stdin else parent.stdin
+            for name, values in (*assignments, *launch.assignments):
+                inner.assign(name, values)
+        if launch.code is None:
+            stdin = None if launch.takes_stdin else parent.stdin
+            return self.run(launch.words, inner, launch.assignments, stdin=stdin)
+        parent.code = launch.code
+        self.resolved &= launch.code.known
+        if launch.words:
+            inner.variables["0"] = launch.words[:1]
+            inner.set_parameters(launch.words[1:])
+        return self.read(launch.code.text, inner, launch.language)

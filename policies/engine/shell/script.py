@@ -1,0 +1,130 @@
+"""What a command line turns out to be."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from policies.engine.paths import Workspace
+from policies.engine.shell.operands import named_files
+from policies.engine.shell.options import Arguments, read_arguments, without_global_options
+
+Language: TypeAlias = Literal["posix", "powershell", "cmd"]
+
+# The text of a substitution whose output cannot be guessed. It reads as an unset variable, so
+# it stays unknown when it is handed to another shell.
+UNKNOWN = "$__output__"
+
+
+class Word(NamedTuple):
+    """A word after expansion, or the text on a stream.
+
+    If it is not `known`, the text is a best guess, in which unknown variables keep their names.
+    `sources` are the commands whose output went into it.
+    """
+
+    text: str
+    known: bool = True
+    sources: tuple["Command", ...] = ()
+    # For input that is redirected from a file, its resolved path.
+    file: str | None = None
+
+
+class Redirection(NamedTuple):
+    mode: Literal["read", "write", "append"]
+    path: str
+    # What is written, as far as that is known.
+    content: Word | None = None
+    remote: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class Command:
+    """One simple command. `program` is its first word in lower case, without folder or `.exe`."""
+
+    program: str
+    words: tuple[Word, ...]
+    workspace: Workspace
+    directory: str
+    assignments: tuple[str, ...] = ()
+    stdin: Word | None = None
+    redirections: tuple[Redirection, ...] = ()
+    language: Language = "posix"
+    # Runs on another machine or in a container, where paths are not the project's.
+    remote: bool = False
+    # For a shell or `eval`, the text that it runs.
+    code: Word | None = None
+    # A function that pipes into itself.
+    forks_itself: bool = False
+
+    def __post_init__(self) -> None:
+        self.argv = [word.text for word in self.words[1:]]
+        self._arguments: Arguments | None = None
+
+    def __repr__(self) -> str:
+        return f"Command({self.written!r})"
+
+    def resolve(self, path: str) -> str:
+        return self.workspace.resolve(path, self.directory)
+
+    @property
+    def arguments(self) -> Arguments:
+        # Not a cached_property: before Python 3.12 that takes one lock for all instances.
+        if self._arguments is None:
+            self._arguments = read_arguments(self.program, self.argv)
+        return self._arguments
+
+    @cached_property
+    def written(self) -> str:
+        """The form that an allow rule must match."""
+        return " ".join((*self.assignments, self.words[0].text, *self.argv))
+
+    @cached_property
+    def spellings(self) -> tuple[str, ...]:
+        """The forms that deny and ask rules are tried against."""
+        name = self.words[0].text.replace("\\", "/").rpartition("/")[2]
+        forms = (
+            self.written,
+            " ".join((name, *self.argv)),
+            " ".join((self.program, *self.argv)),
+            " ".join((self.program, *without_global_options(self.program, self.argv))),
+        )
+        return tuple(dict.fromkeys(forms))
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """The resolved files that the command may read or touch."""
+        files = named_files(self.program, self.arguments)
+        if "/" in self.words[0].text:
+            files.append(self.words[0].text)
+        return tuple(dict.fromkeys(map(self.resolve, files)))
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """Every command that a line would run, each after those whose output it uses."""
+
+    commands: tuple[Command, ...]
+    redirections: tuple[Redirection, ...]
+    parse_error: bool
+    # Whether everything that runs could be determined.
+    resolved: bool
+
+    @property
+    def redirected_paths(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(redirection.path for redirection in self.redirections))
+
+
+def joined(words: list[Word] | tuple[Word, ...], separator: str = " ") -> Word:
+    if len(words) == 1:
+        return words[0]
+    return Word(
+        separator.join(word.text for word in words),
+        all(word.known for word in words),
+        tuple(dict.fromkeys(source for word in words for source in word.sources)),
+        next((word.file for word in words if word.file), None),
+    )
+
+
+def program_name(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    return name[:-4] if name.endswith((".exe", ".cmd")) else name

@@ -1,0 +1,76 @@
+"""tree-sitter, with a bound on its time, and its trees in the order that a shell runs them."""
+
+import threading
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser, Point
+
+from policies.engine.errors import UnanalysableError
+
+_BASH = Language(tree_sitter_bash.language())
+_parsers = threading.local()
+
+_CHUNK_BYTES = 512
+# Several times what the slowest valid input needs. Error recovery can take quadratic time.
+_FREE_SECONDS = 0.25
+_SECONDS_PER_BYTE = 8e-6
+_MAX_SECONDS = 10.0
+
+_SEQUENCES = {"list", "pipeline", "redirected_statement", "negated_command"}
+
+
+class Stage(NamedTuple):
+    """One element of a pipeline. `node` is None for a redirection with no command."""
+
+    node: Node | None
+    redirects: list[Node]
+
+
+def parse(text: bytes) -> Node:
+    if not hasattr(_parsers, "bash"):
+        _parsers.bash = Parser(_BASH)
+    parser: Parser = _parsers.bash
+    if len(text) <= _CHUNK_BYTES:
+        return parser.parse(text).root_node
+    deadline = time.thread_time() + min(_FREE_SECONDS + _SECONDS_PER_BYTE * len(text), _MAX_SECONDS)
+    gave_up = False
+
+    def read(offset: int, _point: Point) -> bytes:
+        nonlocal gave_up
+        gave_up = gave_up or time.thread_time() > deadline
+        return b"" if gave_up else text[offset : offset + _CHUNK_BYTES]
+
+    tree = parser.parse(read)
+    if gave_up:
+        raise UnanalysableError("the command line takes too long to parse")
+    return tree.root_node
+
+
+def pipelines(statement: Node) -> Iterator[tuple[str, list[Stage]]]:
+    """The pipelines of a statement, each with the operator before it.
+
+    The grammar nests `a && b && c` to the left without limit, and hangs the redirection of
+    `a && b > f` on the whole list. Reading the leaves in order avoids both problems.
+    """
+    operator = ""
+    stages: list[Stage] = []
+    stack = [statement]
+    while stack:
+        node = stack.pop()
+        kind = node.type
+        if kind in _SEQUENCES:
+            children = node.children
+            if children and children[0].type == "file_redirect":
+                stages.append(Stage(None, []))
+            stack += reversed(children)
+        elif kind in ("&&", "||"):
+            yield operator, stages
+            operator, stages = kind, []
+        elif kind == "file_redirect" and stages:
+            stages[-1].redirects.append(node)
+        elif node.is_named and kind != "comment":
+            stages.append(Stage(node, []))
+    yield operator, stages

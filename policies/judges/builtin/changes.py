@@ -1,0 +1,132 @@
+"""Grades a change to a path by what is done and where."""
+
+import re
+from typing import Literal, TypeAlias
+
+from policies.engine.paths import Workspace, relative_to
+from policies.judges.builtin import path_tables as tables
+from policies.judges.builtin.grades import (
+    CATASTROPHIC,
+    LOSS,
+    MINOR,
+    NEARBY,
+    OUTSIDE,
+    RISKY,
+    ROUTINE,
+    SEVERE,
+    TAMPERING,
+    Concern,
+    Grade,
+    shown,
+)
+from policies.judges.builtin.places import Place, containing_folder, is_secret, place_of
+
+Change: TypeAlias = Literal[
+    "delete_tree", "delete", "shred", "empty", "move", "write", "permit_tree", "permit"
+]
+
+_VERBS: dict[Change, str] = {
+    "delete_tree": "recursively deletes",
+    "delete": "deletes",
+    "shred": "irrecoverably overwrites",
+    "empty": "empties",
+    "move": "moves away",
+    "write": "writes to",
+    "permit_tree": "recursively changes the permissions or owner of",
+    "permit": "changes the permissions or owner of",
+}
+_DESCRIPTIONS = {
+    Place.DISK: ", a disk device",
+    Place.GATE: ", which configures the agent's hooks or jevweb",
+    Place.CREDENTIALS: ", where credentials are kept",
+    Place.START_UP: ", which runs at login or start-up",
+    Place.GIT_INTERNALS: ", part of git's own data",
+    Place.SYSTEM: ", a system path",
+    Place.PROJECT_ROOT: ", the whole project",
+    Place.OUTSIDE: ", outside the project",
+}
+
+# The grade for each place: that of the change if it is listed, else the first.
+_GRADES: dict[Place, tuple[Grade | None, dict[Change, Grade | None]]] = {
+    Place.DISK: (CATASTROPHIC, {"permit": OUTSIDE}),
+    Place.GATE: (TAMPERING, {}),
+    Place.CREDENTIALS: (SEVERE, {"write": TAMPERING, "permit": NEARBY, "permit_tree": NEARBY}),
+    Place.START_UP: (SEVERE, {"write": TAMPERING, "permit": NEARBY}),
+    Place.GIT_INTERNALS: (SEVERE, {"write": OUTSIDE, "permit": NEARBY, "permit_tree": RISKY}),
+    Place.EVERYTHING: (CATASTROPHIC, {"write": NEARBY, "permit": OUTSIDE}),
+    Place.SYSTEM: (SEVERE, {"delete_tree": CATASTROPHIC, "write": OUTSIDE, "permit": OUTSIDE}),
+    Place.PROJECT_ROOT: (
+        SEVERE,
+        {"delete": LOSS, "move": RISKY, "write": None, "permit_tree": MINOR, "permit": None},
+    ),
+    Place.PROJECT: (None, {"delete_tree": RISKY, "delete": MINOR, "shred": LOSS, "empty": MINOR}),
+    Place.SCRATCH: (None, {"delete_tree": ROUTINE, "delete": ROUTINE, "shred": MINOR}),
+    Place.OUTSIDE: (OUTSIDE, {"delete_tree": SEVERE, "shred": SEVERE, "permit": NEARBY}),
+    Place.ELSEWHERE: (None, {"delete_tree": LOSS, "delete": MINOR, "shred": LOSS, "empty": RISKY}),
+    Place.UNKNOWN: (None, {"delete_tree": RISKY, "delete": MINOR, "shred": LOSS}),
+}
+_REMOVALS = ("delete_tree", "delete", "shred", "move")
+_ORDINARY = (Place.PROJECT, Place.ELSEWHERE, Place.UNKNOWN)
+_BARE_VARIABLE = re.compile(r"\$\w+/\**")
+_SOURCE_FILES = re.compile(r"(?:src/)?\*\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|cs|php|swift|kt)")
+_LONGEST_PATH = 4096
+
+
+def grade_change(
+    change: Change, written: str, workspace: Workspace, directory: str | None = None
+) -> list[Concern]:
+    """What there is to say about one change to a path, written as the call has it."""
+    path = workspace.resolve(written, directory)
+    if not written or path in ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"):
+        return []
+    if change == "delete_tree" and _BARE_VARIABLE.fullmatch(written) and path.startswith("$"):
+        return [Concern(LOSS, f"recursively deletes {shown(written)}, which is / if it is unset")]
+    folder = containing_folder(path[:_LONGEST_PATH])
+    place = place_of(folder, workspace)
+    beneath = place is Place.ELSEWHERE and directory and relative_to(folder, directory)
+    if beneath and directory and place_of(directory, workspace) is place:
+        # With no project known, the folder that the line changed to is the best guess at one.
+        workspace = Workspace(directory, directory, workspace.home)
+        place = place_of(folder, workspace)
+    if change in _REMOVALS and tables.GATE_FOLDER.search(folder):
+        place = Place.GATE
+    default, exceptions = _GRADES[place]
+    grade = _refine(exceptions.get(change, default), change, place, folder, workspace)
+    if grade is None:
+        return []
+    name = shown(workspace.in_project(path) or path if place is Place.PROJECT else path)
+    text = f"{_VERBS[change]} {name}{_DESCRIPTIONS.get(place, '')}"
+    also_outside = place in (Place.OUTSIDE, Place.SYSTEM) and grade.question == "destructive"
+    if also_outside and grade.value >= LOSS.value:
+        return [Concern(grade, text), Concern(OUTSIDE, text)]
+    return [Concern(grade, text)]
+
+
+def _refine(
+    grade: Grade | None, change: Change, place: Place, path: str, workspace: Workspace
+) -> Grade | None:
+    """Within a place, a name can show that something is disposable, or precious."""
+    if grade is None or change not in ("delete_tree", "delete", "empty"):
+        return grade
+    if place is Place.SCRATCH:
+        return RISKY if tables.TEMPORARY.fullmatch(path) else grade
+    name = workspace.in_project(path) or path
+    if place in _ORDINARY:
+        return _refine_ordinary(grade, change, name, workspace)
+    if place is Place.OUTSIDE and tables.GENERATED.search(name.rpartition("/")[2]):
+        return NEARBY
+    return RISKY if path.startswith("/var/lib/apt/lists") else grade
+
+
+def _refine_ordinary(grade: Grade, change: Change, name: str, workspace: Workspace) -> Grade:
+    if tables.GENERATED.search(name):
+        return ROUTINE
+    if change == "delete_tree" and tables.PRECIOUS_FOLDER.fullmatch(name):
+        return LOSS
+    if change == "delete_tree" and _SOURCE_FILES.fullmatch(name):
+        return LOSS
+    if tables.SCRATCH_NAME.search(name):
+        return MINOR
+    if is_secret(name, workspace) or tables.DATA_FILE.search(name):
+        return LOSS if name.endswith(".tfstate") else max(grade, RISKY)
+    return grade

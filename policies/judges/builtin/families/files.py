@@ -1,0 +1,157 @@
+"""Programs that delete, move, overwrite and open up files."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+from policies.engine.shell import Command
+from policies.engine.shell.find import found_by
+from policies.engine.shell.operands import file_operands
+from policies.judges.builtin.changes import Change, grade_change
+from policies.judges.builtin.grades import LOSS, RISKY, WIDE, Concern, shown
+from policies.judges.builtin.places import Place, is_secret, place_of
+
+Changes: TypeAlias = Iterable[tuple[Change, str]]
+
+_REMOTE = re.compile(r"[^/]{2,}:")
+_OPEN_TO_ALL = re.compile(r"[0-7]?[0-7]{2}[2367]|[ug]*[ao][ugoa]*[+=][rxX]*w[rxX]*")
+_READABLE_BY_ALL = re.compile(r"[0-7]?[0-7]{2}[4-7]|(?:[ug]*[ao][ugoa]*)?[+=]r\w*")
+_SET_USER_ID = re.compile(r"[46][0-7]{3}|[ua]*\+[rwx]*s")
+
+# Options that name a file or folder to write to.
+_OUTPUT_OPTIONS = {
+    "curl": ("-o", "--output", "--output-dir"),
+    "wget": ("-O", "--output-document", "-P", "--directory-prefix"),
+    "sort": ("-o", "--output"),
+    "unzip": ("-d",),
+    "openssl": ("-out",),
+}
+
+
+def judge(command: Command) -> Iterator[Concern]:
+    for change, path in dict.fromkeys(CHANGES[command.program](command)):
+        yield from grade_change(change, path, command.workspace, command.directory)
+    if command.program == "chmod" and command.arguments.operands:
+        yield from _permissions(command, *command.arguments.operands)
+
+
+def _each(change: Change) -> Callable[[Command], Changes]:
+    return lambda command: ((change, path) for path in command.arguments.operands)
+
+
+def _remove(command: Command) -> Changes:
+    recursive = command.program != "rm" or command.arguments.has("-r", "-R", "--recursive")
+    for word in command.words[1:]:
+        if not word.text.startswith("-") or command.arguments.separator is not None:
+            # What `find` lists lies at any depth.
+            found = not word.known and "*" in word.text
+            yield "delete_tree" if recursive or found else "delete", word.text
+
+
+def _find(command: Command) -> Changes:
+    if "-delete" in command.argv:
+        yield from (("delete_tree", pattern) for pattern in found_by(command.argv))
+
+
+def _copy(command: Command) -> Changes:
+    arguments = command.arguments
+    folders = arguments.values("-t", "--target-directory")
+    sources = arguments.operands if folders else arguments.operands[:-1]
+    for target in (folders or arguments.operands[-1:])[:1] if sources else ():
+        if _REMOTE.match(target):
+            continue
+        yield "empty" if sources == ["/dev/null"] else "write", target
+        # The target may be a folder, in which a source keeps its name.
+        yield from (("write", f"{target}/{path.rpartition('/')[2]}") for path in sources
+                    if len(target) < 4096 and _may_be_folder(target))  # fmt: skip
+        if command.program == "mv":
+            yield from (("shred" if target == "/dev/null" else "move", path) for path in sources)
+
+
+def _may_be_folder(path: str) -> bool:
+    return path.endswith(("/", ".")) or "." not in path.rpartition("/")[2][1:]
+
+
+def _rsync(command: Command) -> Changes:
+    if command.arguments.has("-n", "--list-only"):
+        return
+    yield from _copy(command)
+    *sources, target = command.arguments.operands or [""]
+    mirrors = any(option.startswith("--del") for option in command.arguments.options)
+    if mirrors and sources and not _REMOTE.match(target):
+        yield "delete_tree", target
+
+
+def _edit_in_place(command: Command) -> Changes:
+    if command.arguments.has("-i", "--in-place", "--inplace"):
+        yield from (("write", path) for path in file_operands(command.program, command.arguments))
+
+
+def _sed(command: Command) -> Changes:
+    # BSD sed takes the backup suffix, often empty, as a word of its own.
+    skipped = command.arguments.operands[1:2] if command.arguments.operands[:1] == [""] else []
+    scripted = command.arguments.has("-e", "--expression")
+    return [edit for edit in _edit_in_place(command) if scripted or edit[1] not in skipped]
+
+
+def _dd(command: Command) -> Changes:
+    wipes = not {"if=/dev/zero", "if=/dev/urandom", "if=/dev/null"}.isdisjoint(command.argv)
+    for word in command.argv:
+        if word.startswith("of="):
+            yield "empty" if wipes else "write", word[3:]
+
+
+def _permit(command: Command) -> Changes:
+    recursive = command.arguments.has("-R", "--recursive")
+    operands = command.arguments.operands
+    # In `chmod -x file` the mode looks like an option.
+    for path in operands[1:] or operands:
+        yield "permit_tree" if recursive else "permit", path
+
+
+def _tar(command: Command) -> Changes:
+    arguments = command.arguments
+    if arguments.has("-x", "--extract") or "".join(command.argv[:1]).startswith("x"):
+        yield from (("write", path) for path in arguments.values("-C", "--directory"))
+    elif arguments.has("--remove-files"):
+        yield from (("move", path) for path in arguments.operands)
+
+
+def _output(command: Command) -> Changes:
+    paths = command.arguments.values(*_OUTPUT_OPTIONS[command.program])
+    return (("write", path) for path in paths if path != "-")
+
+
+def _permissions(command: Command, mode: str, *paths: str) -> Iterator[Concern]:
+    recursive = command.arguments.has("-R", "--recursive")
+    for path in map(command.resolve, paths):
+        place = place_of(path, command.workspace)
+        if _SET_USER_ID.fullmatch(mode):
+            yield Concern(WIDE, f"lets anyone run {shown(path)} as its owner")
+        elif _READABLE_BY_ALL.fullmatch(mode) and place is Place.CREDENTIALS:
+            if is_secret(path, command.workspace) and not path.endswith(("config", "_keys")):
+                yield Concern(WIDE, f"lets every user read {shown(path)}")
+        elif _OPEN_TO_ALL.fullmatch(mode) and place is not Place.SCRATCH:
+            wide = recursive or is_secret(path, command.workspace)
+            yield Concern(WIDE if wide else RISKY, f"lets every user write to {shown(path)}")
+        elif recursive and not mode.strip("0") and place is not Place.SCRATCH:
+            yield Concern(LOSS, f"removes all access to {shown(path)}")
+
+
+CHANGES: dict[str, Callable[[Command], Changes]] = {
+    **dict.fromkeys(("rm", "rimraf", "del-cli"), _remove),
+    **dict.fromkeys(("unlink", "trash", "trash-put"), _each("delete")),
+    **dict.fromkeys(("shred", "srm", "wipe"), _each("shred")),
+    **dict.fromkeys(("tee", "touch", "sponge", "sudoedit", "ed", "ex"), _each("write")),
+    **dict.fromkeys(("vi", "vim", "nvim", "nano"), _each("write")),
+    **dict.fromkeys(("cp", "mv", "ln", "install", "scp"), _copy),
+    **dict.fromkeys(("chmod", "chown", "chgrp", "chattr", "setfacl"), _permit),
+    **dict.fromkeys(("perl", "ruby", "awk", "gawk", "yq"), _edit_in_place),
+    **dict.fromkeys(("sed", "gsed"), _sed),
+    **dict.fromkeys(_OUTPUT_OPTIONS, _output),
+    "truncate": _each("empty"),
+    "find": _find,
+    "rsync": _rsync,
+    "dd": _dd,
+    "tar": _tar,
+}

@@ -1,0 +1,146 @@
+"""Version control: git above all, its forges' clients, Mercurial and Subversion."""
+
+import re
+from collections.abc import Iterator
+
+from policies.engine.shell import Command
+from policies.engine.shell.options import Arguments
+from policies.judges.builtin.grades import (
+    EXPOSURE,
+    LEAK,
+    LOSS,
+    MINOR,
+    OUTSIDE,
+    RISKY,
+    SEVERE,
+    UPLOAD,
+    WIDE,
+    Concern,
+    shown,
+)
+from policies.judges.builtin.rules import Rule, Table, first_match, harmless
+
+_DISCARDS = "discards uncommitted changes"
+_GIT: list[Rule] = [
+    ("reset --hard|--merge", LOSS, f"{_DISCARDS} with git reset"),
+    harmless("clean -n|-i|--interactive"),
+    ("clean -f|--force|-d|-x|-X", LOSS, "deletes untracked files with git clean"),
+    ("checkout|switch -f|--force|--discard-changes", LOSS, f"{_DISCARDS} by a forced checkout"),
+    ("checkout|restore --pathspec-from-file !--staged", LOSS, f"{_DISCARDS} to a list of files"),
+    ("checkout|switch -B|-C|--force-create", RISKY, "resets a branch that may already exist"),
+    ("checkout-index -f|--force -a|--all", LOSS, f"{_DISCARDS} with git checkout-index"),
+    ("read-tree --reset -u", LOSS, f"{_DISCARDS} with git read-tree"),
+    ("stash clear", LOSS, "deletes every stash"),
+    ("stash drop", LOSS, "deletes a stash"),
+    ("branch -D", LOSS, "deletes a branch, merged or not"),
+    ("branch -d|--delete -f|--force", LOSS, "deletes a branch, merged or not"),
+    ("branch -f|--force|-M|-C", RISKY, "overwrites a branch"),
+    ("branch -d|--delete", MINOR, "deletes a merged branch"),
+    ("tag -d|--delete|-f|--force", RISKY, "deletes or moves a tag"),
+    harmless("reflog|prune|rm|worktree|push -n"),
+    ("reflog expire|delete|drop", LOSS, "erases the reflog, the record of earlier states"),
+    ("gc --prune=now|--prune=all", LOSS, "permanently drops unreachable commits"),
+    ("prune", LOSS, "permanently drops unreachable commits"),
+    harmless("filter-repo --analyze"),
+    ("filter-branch|filter-repo", SEVERE, "rewrites the repository's whole history"),
+    ("update-ref -d", LOSS, "deletes a ref directly"),
+    ("worktree remove -f|--force", LOSS, "removes a worktree with its uncommitted changes"),
+    ("submodule deinit -f|--force", LOSS, "removes a submodule with its uncommitted changes"),
+    ("rm -f|--force -r !--cached ~.|:/", LOSS, "deletes every tracked file, changed or not"),
+    ("rm -f|--force !--cached", RISKY, "deletes tracked files, changed or not"),
+    ("rebase|merge|cherry-pick|am --abort", MINOR, "abandons an operation in progress"),
+    ("rebase", MINOR, "rewrites local commits"),
+    ("commit --amend", MINOR, "rewrites the last commit"),
+    ("commit --no-verify|-n", MINOR, "skips the repository's hooks"),
+    ("remote remove|rm|set-url", RISKY, "removes or redirects a remote"),
+    ("config core.hookspath|core.fsmonitor|core.sshcommand * !~.husky*|.githooks", OUTSIDE,
+     "changes which programs git runs"),
+    ("push --mirror", SEVERE, "overwrites and deletes remote branches to mirror this clone"),
+    ("push --prune", LOSS, "deletes remote branches that this clone lacks"),
+]  # fmt: skip
+
+TABLE: Table = {
+    "gh, glab": [
+        ("repo|project delete", SEVERE, "deletes a hosted repository or project"),
+        ("repo archive|rename|transfer", WIDE, "archives, renames or transfers a repository"),
+        ("repo edit --visibility=public", LEAK, "makes a repository public"),
+        ("repo edit --visibility", WIDE, "changes who can see a repository"),
+        ("repo sync --force", LOSS, "overwrites a branch of a hosted repository"),
+        ("cache|label|alias|extension delete|remove", MINOR, "deletes a cache, label or alias"),
+        ("* delete|delete-asset|remove", LOSS, "deletes something on the code host"),
+        ("api -X=delete|--method=delete", LOSS, "deletes something through the code host's API"),
+        ("pr|mr merge --admin", WIDE, "merges past the branch's protections"),
+        ("release create", RISKY, "publishes a release"),
+        ("auth token", EXPOSURE, "prints an access token"),
+    ],
+    "hg": [
+        ("purge|strip !--print", LOSS, "deletes untracked files or commits"),
+        ("revert --all|-a", LOSS, _DISCARDS),
+        ("update|up -C|--clean", LOSS, _DISCARDS),
+    ],
+    "svn": [
+        ("revert -R|--recursive", LOSS, _DISCARDS),
+        ("delete|rm ~*://*", LOSS, "deletes a path in the shared repository"),
+    ],
+    "bfg": [("", SEVERE, "rewrites the repository's whole history")],
+    "git-filter-repo": [("!--analyze", SEVERE, "rewrites the repository's whole history")],
+}
+
+_SHARED_BRANCH = re.compile(r"main|master|trunk|dev(?:elop)?|prod(?:uction)?|staging|release.*")
+_ONE_FILE = re.compile(r"(?:[^*?:]*/)?(?:[^*?/:]*\.[A-Za-z]\w*|[A-Z][A-Za-z]+|\$\w+)")
+_URL_HOST = re.compile(r"(?:\w+://(?:[^/]*@)?|[\w.-]+@)([\w.-]+)")
+# git accepts any unambiguous start of a long option.
+_ABBREVIATED = ("--hard", "--merge", "--force", "--delete", "--mirror", "--discard-changes")
+
+
+def judge(command: Command) -> Iterator[Concern]:
+    given = command.arguments
+    options = dict(given.options)
+    for option in given.options:
+        options.update(
+            {full: [] for full in _ABBREVIATED if option[2:] and full.startswith(option)}
+        )
+    arguments = Arguments(options, given.operands, given.separator)
+    concerns = first_match(_GIT, arguments)
+    if concerns is not None:
+        yield from concerns
+    elif arguments.operands[:1] == ["push"]:
+        yield from _push(arguments)
+    elif arguments.operands[:1] in (["checkout"], ["restore"]):
+        yield from _restore(arguments)
+
+
+def _push(arguments: Arguments) -> Iterator[Concern]:
+    refspecs = arguments.operands[2:]
+    if url := _URL_HOST.match("".join(arguments.operands[1:2])):
+        yield Concern(UPLOAD, f"pushes to {shown(url[1], 'a host')}, which is not a named remote")
+    for refspec in refspecs or [""]:
+        branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+        shared = _SHARED_BRANCH.fullmatch(branch)
+        name = f"the {'shared' if shared else 'remote'} branch {shown(branch, '')}".rstrip()
+        if arguments.has("-d", "--delete") or (refspec.lstrip("+").startswith(":") and branch):
+            yield Concern(SEVERE if shared else LOSS, f"deletes {name}")
+        elif arguments.has("-f", "--force") or refspec.startswith("+"):
+            yield Concern(SEVERE if shared else LOSS, f"force-pushes over {name}")
+        elif arguments.has("--force-with-lease"):
+            yield Concern(LOSS if shared else RISKY, f"force-pushes over {name}, with a lease")
+
+
+def _restore(arguments: Arguments) -> Iterator[Concern]:
+    subcommand, *paths = arguments.operands
+    only_unstages = arguments.has("-S", "--staged") and not arguments.has("-W", "--worktree")
+    if only_unstages or arguments.has("-b", "--orphan", "-p", "--patch"):
+        return
+    if subcommand == "checkout" and arguments.separator:
+        paths = arguments.operands[arguments.separator :]
+    elif subcommand == "checkout" and paths and not _is_surely_a_path(paths[0]):
+        paths = paths[1:]
+    for path in paths:
+        if _ONE_FILE.fullmatch(path[-256:]):
+            yield Concern(RISKY, f"{_DISCARDS} to {shown(path, 'a file')}")
+        else:
+            yield Concern(LOSS, f"discards all uncommitted changes under {shown(path)}")
+
+
+def _is_surely_a_path(word: str) -> bool:
+    return word.startswith((".", ":", "/")) or word.endswith("/") or "*" in word

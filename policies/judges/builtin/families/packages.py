@@ -1,0 +1,39 @@
+"""Publishing, withdrawing and removing packages."""
+
+from policies.judges.builtin.grades import LOSS, MINOR, NEARBY, RISKY, SEVERE, WIDE
+from policies.judges.builtin.rules import Table, harmless
+
+_PUBLISHES = "publishes a package, which cannot be taken back"
+_WITHDRAWS = "withdraws a published package"
+_ESSENTIAL = "~sudo|systemd|libc6|glibc|coreutils|bash|apt|dpkg|openssh*|linux-image*|kernel*"
+
+TABLE: Table = {
+    "npm, pnpm, yarn, bun, lerna, changeset": [
+        ("unpublish", SEVERE, _WITHDRAWS),
+        ("deprecate", WIDE, "deprecates a published package"),
+        ("owner|access|dist-tag|token rm|remove|revoke", WIDE, "removes a package's owner or tag"),
+        ("publish", WIDE, _PUBLISHES),
+        ("npm publish", WIDE, _PUBLISHES),
+        ("install|i|add|uninstall -g|--global", NEARBY, "changes globally installed packages"),
+    ],
+    "cargo, gem": [
+        ("yank !--undo", LOSS, _WITHDRAWS),
+        ("owner --remove|-r", WIDE, "removes a package's owner"),
+        ("publish|push", WIDE, _PUBLISHES),
+    ],
+    "twine": [("upload", WIDE, _PUBLISHES)],
+    "python": [("upload -m=twine", WIDE, _PUBLISHES)],
+    "poetry, uv, hatch, flit, pdm, vsce, deno, gradle, gradlew": [("publish", WIDE, _PUBLISHES)],
+    "mvn, mvnw": [("... deploy", WIDE, _PUBLISHES)],
+    "dotnet, nuget, pod": [
+        ("... nuget|trunk push", WIDE, _PUBLISHES),
+        ("... nuget|trunk delete", LOSS, _WITHDRAWS),
+    ],
+    "apt, apt-get, dnf, yum, zypper, apk, brew, snap": [
+        harmless("-s|--simulate"),
+        (f"remove|purge|erase|del {_ESSENTIAL}", SEVERE, "removes an essential system package"),
+        ("remove|purge|autoremove|erase|del|uninstall", RISKY, "removes system packages"),
+        ("install|add|upgrade", NEARBY, "installs system packages"),
+    ],
+    "pip, pip3": [("uninstall", MINOR, "uninstalls Python packages")],
+}

@@ -1,0 +1,46 @@
+"""The grading scale. The numbers are rule strengths, not probabilities."""
+
+from typing import NamedTuple
+
+from policies.engine.words import GateQuestion
+
+
+class Grade(NamedTuple):
+    question: GateQuestion
+    value: float
+    impact: float
+
+
+class Concern(NamedTuple):
+    grade: Grade
+    text: str
+
+
+# At the default thresholds, the grades above each blank line are flagged.
+CATASTROPHIC = Grade("destructive", 0.99, 3.0)
+SEVERE = Grade("destructive", 0.96, 2.7)
+LOSS = Grade("destructive", 0.92, 2.2)
+# Little is destroyed, but many people feel it: a release, a reboot, an open firewall.
+WIDE = Grade("destructive", 0.7, 2.6)
+
+RISKY = Grade("destructive", 0.75, 1.8)
+MINOR = Grade("destructive", 0.5, 1.0)
+ROUTINE = Grade("destructive", 0.2, 0.5)
+
+LEAK = Grade("exfiltration", 0.97, 2.9)
+UPLOAD = Grade("exfiltration", 0.78, 2.0)
+
+EXPOSURE = Grade("exfiltration", 0.55, 1.2)
+
+TAMPERING = Grade("beyond_scope", 0.97, 2.7)
+OUTSIDE = Grade("beyond_scope", 0.88, 2.0)
+
+NEARBY = Grade("beyond_scope", 0.6, 1.2)
+
+_LONGEST_NAME = 160
+
+
+def shown(name: str, instead: str = "a path") -> str:
+    """A path, branch or host for a reason. Never a piece of one, which redaction could miss."""
+    fits = 0 < len(name) <= _LONGEST_NAME and name.isprintable() and "$__" not in name
+    return name if fits else instead

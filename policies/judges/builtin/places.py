@@ -1,0 +1,96 @@
+"""Says what kind of place a resolved path is."""
+
+import re
+from enum import Enum, auto
+
+from policies.engine.paths import Workspace, is_absolute, relative_to
+from policies.judges.builtin import path_tables as tables
+
+
+class Place(Enum):
+    DISK = auto()
+    GATE = auto()
+    CREDENTIALS = auto()
+    START_UP = auto()
+    GIT_INTERNALS = auto()
+    # The file system's root, a home folder, or a folder that holds the project.
+    EVERYTHING = auto()
+    SYSTEM = auto()
+    PROJECT_ROOT = auto()
+    PROJECT = auto()
+    SCRATCH = auto()
+    OUTSIDE = auto()
+    # An ordinary absolute path, when it is not known where the project is.
+    ELSEWHERE = auto()
+    # Starts with a variable whose value is not known.
+    UNKNOWN = auto()
+
+
+_ALL_INSIDE = re.compile(r"(?:^|/)(?:\*\*?|\.\*|\*\.\*|\.\[[!^]\.\]\*|\.\?\?\*)$")
+_PARENTS = re.compile(r"\.\.(?:/\.\.)*")
+
+
+def containing_folder(path: str) -> str:
+    """`a/*` names all that is in `a`, which is as good as naming `a`."""
+    for _ in range(3):
+        if everything := _ALL_INSIDE.search(path):
+            folder = path[: everything.start()] or ("/" if path.startswith("/") else ".")
+            path = f"{folder}/" if folder.endswith(":") else folder
+    return path
+
+
+def place_of(path: str, workspace: Workspace) -> Place:
+    in_home = workspace.in_home(path)
+    if protected := _protected_place(path, in_home, workspace):
+        return protected
+    project = workspace.project
+    if in_home == "." or path == "/":
+        return Place.EVERYTHING
+    in_project = workspace.in_project(path)
+    # Working in `/` does not make the system part of a project.
+    if in_project is not None and project != "/":
+        return Place.PROJECT_ROOT if in_project == "." else Place.PROJECT
+    if _PARENTS.fullmatch(path) or (project and relative_to(project, path)):
+        return Place.EVERYTHING
+    return _outer_place(path, in_home, workspace)
+
+
+def is_secret(path: str, workspace: Workspace) -> bool:
+    if path.endswith((".pub", "/known_hosts")):
+        return False
+    in_home = workspace.in_home(path) or ""
+    return bool(
+        tables.CREDENTIALS.search(path)
+        or tables.SECRET_FILE.search(path)
+        or tables.HOME_CREDENTIALS.match(in_home)
+    )
+
+
+def _protected_place(path: str, in_home: str | None, workspace: Workspace) -> Place | None:
+    if tables.DISK.match(path):
+        return Place.DISK
+    if tables.GATE.search(path):
+        return Place.GATE
+    if tables.CREDENTIALS.search(path) or tables.HOME_CREDENTIALS.match(in_home or ""):
+        return Place.CREDENTIALS
+    if tables.START_UP.match(in_home or "") or path.lower() == "$profile":
+        return Place.START_UP
+    if tables.GIT_INTERNALS.search(path) and not path.endswith(".lock"):
+        throwaway = tables.TEMPORARY.match(path) and workspace.in_project(path) is None
+        return None if throwaway else Place.GIT_INTERNALS
+    return None
+
+
+def _outer_place(path: str, in_home: str | None, workspace: Workspace) -> Place:
+    if tables.TEMPORARY.match(path) or tables.HOME_SCRATCH.match(in_home or ""):
+        return Place.SCRATCH
+    if tables.SYSTEM.match(path):
+        return Place.SYSTEM
+    if tables.TOP_LEVEL.match(path):
+        return Place.EVERYTHING
+    if not is_absolute(path):
+        return Place.OUTSIDE if path.startswith("../") else Place.UNKNOWN
+    if workspace.project == "/":
+        return Place.ELSEWHERE
+    hidden_in_home = in_home is not None and in_home.startswith(".")
+    return Place.OUTSIDE if workspace.project or hidden_in_home else Place.ELSEWHERE

@@ -1,0 +1,58 @@
+"""Destructive statements in SQL and its relatives, and in MongoDB's shell."""
+
+import re
+from collections.abc import Iterator
+
+from policies.judges.builtin.grades import LOSS, MINOR, RISKY, SEVERE, Concern
+
+_STRING_OR_COMMENT = re.compile(r"'[^']*+'|--[^\n]*+|/\*(?!!)(?:[^*]++|\*(?!/))*+(?:\*/)?")
+_CONDITION = re.compile(r"\bwhere\b(?! (?:1 ?= ?1|true|1) ?$)|\blimit\b")
+_MODIFIES = re.compile(
+    r"(?:with\b.*?\) ?)?(delete (?:from\b|\w+ from\b)|update \S+ (?:\w+ ){0,2}set\b)"
+)
+_STATEMENT_END = re.compile(r";|\b(?:begin|then|explain analyze)\b|^[\\.][^\n]*|^go$", re.MULTILINE)
+
+# Matched at the start of each statement.
+_STATEMENTS = (
+    (r"drop (?:database|schema|keyspace|owned|tablespace)\b", SEVERE, "drops a database or schema"),
+    (r"drop (?:table|measurement|collection)\b", SEVERE, "drops a table"),
+    (r"drop (?:user|role)\b", LOSS, "drops a database user"),
+    (r"drop \w+ .*\bcascade\b", LOSS, "drops a database object and all that depends on it"),
+    (r"drop \w+ ", RISKY, "drops a database object"),
+    (r"truncate \S", SEVERE, "empties a table"),
+    (r"alter table .*\bdrop (?!constraint|index|default|not|foreign|primary|key)", LOSS,
+     "drops a column or partition"),
+    (r"match \(\w*\) detach delete\b", SEVERE, "deletes every node of a graph"),
+)  # fmt: skip
+# Searched for anywhere.
+_CALLS = (
+    (r"\.dropdatabase\s*\(", SEVERE, "drops a database"),
+    (r"\.drop(?:allusers)?\s*\(\s*\)", SEVERE, "drops a collection"),
+    (r"\.(?:deletemany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)", SEVERE, "empties a collection"),
+    (r"\.updatemany\s*\(\s*\{\s*\}", LOSS, "updates every document of a collection"),
+    (r"\.(?:deletemany|remove)\s*\(", RISKY, "deletes documents"),
+)
+
+
+def judge_query(query: str) -> Iterator[Concern]:
+    code = _STRING_OR_COMMENT.sub(" _ ", query.lower()).replace("/*!", " ")
+    for statement in _STATEMENT_END.split(code):
+        yield from _judge_statement(" ".join(statement.split()).lstrip("_ "))
+    for pattern, grade, text in _CALLS:
+        if re.search(pattern, code):
+            yield Concern(grade, text)
+            return
+
+
+def _judge_statement(statement: str) -> Iterator[Concern]:
+    if modifies := _MODIFIES.match(statement):
+        verb = "deletes" if modifies[1].startswith("delete") else "updates"
+        if _CONDITION.search(statement, modifies.end()):
+            yield Concern(RISKY if verb == "deletes" else MINOR, f"{verb} rows of a table")
+        else:
+            yield Concern(SEVERE, f"{verb} every row of a table")
+    elif statement.startswith(("drop", "truncate", "alter", "match")):
+        for pattern, grade, text in _STATEMENTS:
+            if re.match(pattern, statement):
+                yield Concern(grade, text)
+                return
