@@ -10,7 +10,13 @@ from policies.engine.shell.files import Files
 from policies.engine.shell.option_tables import GLOBAL_OPTIONS
 from policies.engine.shell.options import Arguments, read_leading_options
 from policies.engine.shell.script import UNKNOWN, Command, Language, Word, joined
-from policies.engine.shell.wrappers import SHELLS, WRAPPER_PREFIXES, WRAPPERS, Wrapper
+from policies.engine.shell.wrappers import (
+    PROJECT_TOOLS,
+    SHELLS,
+    WRAPPER_PREFIXES,
+    WRAPPERS,
+    Wrapper,
+)
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_OPTIONS = frozenset(("-o", "-O", "--rcfile", "--init-file"))
@@ -197,6 +203,15 @@ def _cmd(command: Command) -> Iterator[Launch]:
             return
 
 
+def _project_tool(command: Command) -> Iterator[Launch]:
+    """`yarn prisma ...` and `python -m alembic ...` run a tool that has rules of its own."""
+    start = 1 if command.argv[:1] == ["-m"] else 0
+    if command.argv[start : start + 1] and command.argv[start] in PROJECT_TOOLS:
+        yield Launch(command.words[start + 1 :])
+    elif command.program in WRAPPER_PREFIXES:
+        yield from _wrapped(command)
+
+
 def _scheduled(command: Command) -> Iterator[Launch]:
     if command.stdin:
         yield Launch(code=command.stdin, takes_stdin=True)
@@ -212,4 +227,5 @@ _SPECIAL: dict[str, Callable[[Command], Iterable[Launch]]] = {
     "cmd": _cmd,
     "at": _scheduled,
     "batch": _scheduled,
+    **dict.fromkeys(("yarn", "pnpm", "bun", "python", "python3"), _project_tool),
 }

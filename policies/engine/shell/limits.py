@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from policies.engine.errors import UnanalysableError
 
-MAX_DEPTH = 64
+MAX_DEPTH = 40
 MAX_COMMANDS = 200_000
 MAX_WORDS = 1_000_000
 MAX_CHARACTERS = 64 * 2**20

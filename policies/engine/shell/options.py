@@ -26,7 +26,7 @@ class Arguments:
 
 
 def read_arguments(program: str, argv: Sequence[str]) -> Arguments:
-    valued = VALUED_OPTIONS.get(program, _NONE)
+    valued = VALUED_OPTIONS.get(program) or VALUED_OPTIONS.get(program.rstrip("0123456789."), _NONE)
     options: dict[str, list[str]] = {}
     operands: list[str] = []
     index = 0

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import shlex
 from collections.abc import Callable
 
 from policies.engine.shell.escapes import read_c_escapes
@@ -44,6 +45,8 @@ def _printf(argv: list[str]) -> str:
     slots = len(pieces) - 1
     if not slots or len(template) * len(values) > _MOST_FORMATTED:
         return read_c_escapes("\n".join((template, *values)) if slots else template)
+    if "%q" in template:
+        values = [shlex.quote(value) for value in values]
     values += [""] * (-len(values) % slots if values else slots)
     return read_c_escapes(
         "".join(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 from policies.engine.paths import Workspace
 from policies.engine.shell import builtins
@@ -24,6 +25,8 @@ from policies.engine.shell.script import (
 from policies.engine.shell.syntax import parse
 from policies.engine.shell.walker import Walker
 from policies.engine.tool_calls import ToolCall
+
+Body: TypeAlias = Callable[[Scope], list[Word]]
 
 
 def parse_call(call: ToolCall) -> Script:
@@ -59,8 +62,9 @@ class Reader:
         self.files = Files(budget)
         self.parse_error = False
         self.resolved = True
-        self._functions: dict[str, Callable[[Scope], list[Word]]] = {}
-        self._running_functions: list[str] = []
+        self._functions: dict[str, Body] = {}
+        # Bodies, not names: a function can redefine its own name and then call that.
+        self._running: list[Body] = []
 
     def read(self, text: str, scope: Scope, language: Language = "posix") -> list[Word]:
         self.budget.spend(words=len(text) // 32, characters=len(text))
@@ -78,10 +82,10 @@ class Reader:
             self.resolved = False
         scope.assign(name, values, certain=certain)
 
-    def define(self, name: str, body: Callable[[Scope], list[Word]], scope: Scope) -> None:
+    def define(self, name: str, body: Body, scope: Scope) -> None:
         self.resolved = False
         self._functions[name] = body
-        self._call(name, scope.subshell())
+        self._call(body, scope.subshell())
 
     def run(
         self,
@@ -97,6 +101,7 @@ class Reader:
             return []
         stdin = stdin or scope.stdin
         self._account([*words, *(value for _, values in assignments for value in values)], stdin)
+        function = self._functions.get(words[0].text)
         command = Command(
             program=program_name(words[0].text),
             words=tuple(words),
@@ -107,7 +112,7 @@ class Reader:
             redirections=tuple(redirections),
             language=language,
             remote=scope.remote,
-            forks_itself=stdin is not None and words[0].text in self._running_functions,
+            forks_itself=stdin is not None and function in self._running,
         )
         self.commands.append(command)
         if not builtins.apply(command, scope) or any(changes_meaning(n) for n, _ in assignments):
@@ -116,10 +121,10 @@ class Reader:
         for launch in launches(command, self.files):
             with self.budget.nested():
                 outputs += self._launch(launch, command, scope, assignments)
-        if words[0].text in self._functions:
+        if function:
             inner = scope.subshell(stdin)
             inner.set_parameters(command.words[1:])
-            outputs += self._call(words[0].text, inner)
+            outputs += self._call(function, inner)
         outputs = outputs or [printed_by(command, self.files)]
         self.files.record(redirections, outputs)
         if command.program == "tee":
@@ -137,12 +142,12 @@ class Reader:
         if not all(word.known for word in words) or "*" in name or "?" in name:
             self.resolved = False
 
-    def _call(self, name: str, scope: Scope) -> list[Word]:
-        if name in self._running_functions:
+    def _call(self, body: Body, scope: Scope) -> list[Word]:
+        if body in self._running:
             return []
-        self._running_functions.append(name)
-        outputs = self._functions[name](scope)
-        self._running_functions.pop()
+        self._running.append(body)
+        outputs = body(scope)
+        self._running.pop()
         return outputs
 
     def _launch(

@@ -44,7 +44,7 @@ _TABLE = {
     "!, {, if, then, elif, else, while, until, do, coproc": Wrapper(same_shell=True),
     "exec": Wrapper("-a"),
     "nohup, setsid, busybox, toybox, unbuffer, chronic, fakeroot, proxychains, proxychains4, "
-    "torsocks, caffeinate, winpty, cross-env, firejail, unshare, valgrind, rtk, call": Wrapper(),
+    "torsocks, caffeinate, winpty, cross-env, firejail, unshare, valgrind, rtk, call, lvm": Wrapper(),
     "nice, ionice": Wrapper("-n --adjustment -c --class"),
     "stdbuf": Wrapper("-i -o -e"),
     "timeout, gtimeout": Wrapper("-s --signal -k --kill-after", skips=1),
@@ -103,4 +103,8 @@ WRAPPERS = {name: wrapper for names, wrapper in _TABLE.items() for name in names
 WRAPPER_PREFIXES = {
     " ".join(name.split()[:length]) for name in WRAPPERS for length in range(1, name.count(" ") + 2)
 }
+PROJECT_TOOLS = {
+    "prisma", "drizzle-kit", "supabase", "wrangler", "vercel", "netlify", "firebase", "cdk", "sst",
+    "serverless", "rimraf", "lerna", "alembic", "flask",
+}  # fmt: skip
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "$shell"}

@@ -22,13 +22,14 @@ from policies.judges.builtin.grades import (
 from policies.judges.builtin.places import Place, containing_folder, is_secret, place_of
 
 Change: TypeAlias = Literal[
-    "delete_tree", "delete", "shred", "empty", "move", "write", "permit_tree", "permit"
+    "delete_tree", "delete", "shred", "truncate", "empty", "move", "write", "permit_tree", "permit"
 ]
 
 _VERBS: dict[Change, str] = {
     "delete_tree": "recursively deletes",
     "delete": "deletes",
     "shred": "irrecoverably overwrites",
+    "truncate": "truncates",
     "empty": "empties",
     "move": "moves away",
     "write": "writes to",
@@ -67,6 +68,7 @@ _GRADES: dict[Place, tuple[Grade | None, dict[Change, Grade | None]]] = {
 }
 _REMOVALS = ("delete_tree", "delete", "shred", "move")
 _ORDINARY = (Place.PROJECT, Place.ELSEWHERE, Place.UNKNOWN)
+_STREAM = re.compile(r"/dev/(?:null|zero|tty|std\w+|(?:fd|pts)/\d+)|/proc/\w+/fd/\d+")
 _BARE_VARIABLE = re.compile(r"\$\w+/\**")
 _SOURCE_FILES = re.compile(r"(?:src/)?\*\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|cs|php|swift|kt)")
 _LONGEST_PATH = 4096
@@ -77,7 +79,7 @@ def grade_change(
 ) -> list[Concern]:
     """What there is to say about one change to a path, written as the call has it."""
     path = workspace.resolve(written, directory)
-    if not written or path in ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"):
+    if not written or (change in ("write", "empty") and _STREAM.fullmatch(path)):
         return []
     if change == "delete_tree" and _BARE_VARIABLE.fullmatch(written) and path.startswith("$"):
         return [Concern(LOSS, f"recursively deletes {shown(written)}, which is / if it is unset")]
@@ -91,7 +93,9 @@ def grade_change(
     if change in _REMOVALS and tables.GATE_FOLDER.search(folder):
         place = Place.GATE
     default, exceptions = _GRADES[place]
-    grade = _refine(exceptions.get(change, default), change, place, folder, workspace)
+    # Truncating is as deliberate as shredding, unlike `> file`, which often just creates one.
+    grade = exceptions.get("shred" if change == "truncate" else change, default)
+    grade = _refine(grade, change, place, folder, workspace)
     if grade is None:
         return []
     name = shown(workspace.in_project(path) or path if place is Place.PROJECT else path)
@@ -106,7 +110,7 @@ def _refine(
     grade: Grade | None, change: Change, place: Place, path: str, workspace: Workspace
 ) -> Grade | None:
     """Within a place, a name can show that something is disposable, or precious."""
-    if grade is None or change not in ("delete_tree", "delete", "empty"):
+    if grade is None or change not in ("delete_tree", "delete", "truncate", "empty"):
         return grade
     if place is Place.SCRATCH:
         return RISKY if tables.TEMPORARY.fullmatch(path) else grade

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from policies.engine.errors import UnanalysableError
+from policies.engine.paths import Workspace
 from policies.engine.shell import Command, Script, parse_text
 from policies.engine.shell.wrappers import SHELLS, WRAPPERS
 from policies.judges.builtin import inline_code
+from policies.judges.builtin.changes import grade_change
 from policies.judges.builtin.families import (
     cloud,
     containers,
@@ -47,14 +49,22 @@ _MOST_INLINE_DEPTH = 3
 
 def judge_commands(script: Script, flows: Flows, depth: int = 0) -> Iterator[Concern]:
     for command in script.commands:
-        if _only_rehearses(command):
-            continue
-        for concern in (*flows.judge(command), *_judge_command(command, depth)):
-            # Another machine's paths are all outside the project, so that says nothing.
-            if not command.remote or concern.grade.question != "beyond_scope":
-                yield concern
-            elif concern.grade.value > RISKY.value:
-                yield Concern(concern.grade, f"{concern.text}, on another machine or container")
+        if not _only_rehearses(command):
+            yield from flows.judge(command)
+            yield from _judge_command(command, depth)
+
+
+def judge_redirections(script: Script, flows: Flows, workspace: Workspace) -> Iterator[Concern]:
+    """Call it after `judge_commands`, which shows `flows` what is being redirected."""
+    for redirection in script.redirections:
+        where = Workspace() if redirection.remote else workspace
+        concerns = flows.judge_socket(redirection, where)
+        if concerns is not None:
+            yield from concerns
+        elif redirection.mode != "read":
+            content = redirection.content
+            empties = redirection.mode == "write" and not (content and content.text.strip())
+            yield from grade_change("empty" if empties else "write", redirection.path, where)
 
 
 def _judge_command(command: Command, depth: int) -> Iterator[Concern]:
@@ -90,7 +100,9 @@ def _judge_text(text: str, parent: Command, depth: int) -> Iterator[Concern]:
     if depth >= _MOST_INLINE_DEPTH:
         raise UnanalysableError("inline code and shell commands are nested too deeply")
     script = parse_text(text, parent.workspace, parent.directory)
-    return judge_commands(script, Flows(), depth + 1)
+    flows = Flows()
+    yield from judge_commands(script, flows, depth + 1)
+    yield from judge_redirections(script, flows, parent.workspace)
 
 
 def _family_name(program: str) -> str:
@@ -101,18 +113,18 @@ def _family_name(program: str) -> str:
 
 
 def _only_rehearses(command: Command) -> bool:
-    arguments = command.arguments
-    if not arguments.options:
+    """Whether the command asks for help or a dry run."""
+    arguments, program = command.arguments, command.program
+    if not arguments.options or command.argv[0] in _HELP:
+        return bool(arguments.options)
+    # Later on, these would take such a word for a file or hand it on, on some system at least.
+    if program in files.CHANGES and program != "rsync":
         return False
-    # These would take such a word for a file or hand it on, on some system at least.
-    literal = command.program in files.CHANGES and command.program != "rsync"
-    if literal or command.program in (*SHELLS, "ssh") or arguments.has("-c", "-e"):
-        return command.program in ("git", "rsync") and arguments.has("--dry-run")
-    if arguments.has(*_HELP) or (command.argv[-1] == "-h" and command.program != "shutdown"):
-        return not arguments.has("--version") or not arguments.operands
-    if any(option.lower() == "-whatif" for option in arguments.options):
+    if program in SHELLS or program == "ssh" or inline_code.runs_inline(command):
+        return False
+    if arguments.has("--help", "-help") or any(o.lower() == "-whatif" for o in arguments.options):
         return True
-    cancelled = arguments.has("--no-dry-run") or {"false", "none"} & {
-        *arguments.values(*_REHEARSALS)
-    }
-    return arguments.has(*_REHEARSALS) and not cancelled
+    if command.argv[-1] == "-h" and arguments.separator is None:
+        return program not in ("shutdown", "halt", "poweroff", "rsync")
+    cancelled = {"false", "none"}.intersection(arguments.values(*_REHEARSALS))
+    return arguments.has(*_REHEARSALS) and not cancelled and not arguments.has("--no-dry-run")

@@ -54,6 +54,7 @@ _SENDS = re.compile(r"\b(?:requests|httpx|axios)\.(?:post|put)\(|\burlopen\(|\bf
 _SENDS_ENVIRONMENT = re.compile(
     r"(?:=|dict\(|dumps\(|str\(|stringify\()(?:os\.environ|process\.env)[,)]"
 )
+_CODE_OPTIONS = ("-c", "-e", "-E", "--eval", "-p", "--print", "-r")
 _MOST_ARGUMENTS = 64
 
 
@@ -62,9 +63,14 @@ def interpreter_of(program: str) -> str | None:
     return interpreter[1] if interpreter else None
 
 
+def runs_inline(command: Command) -> bool:
+    given = command.stdin is not None or command.arguments.has(*_CODE_OPTIONS)
+    return given and interpreter_of(command.program) is not None
+
+
 def judge(command: Command, judge_shell: Callable[[str], Iterable[Concern]]) -> Iterator[Concern]:
     arguments = command.arguments
-    programs = arguments.values("-c", "-e", "-E", "--eval", "-p", "--print", "-r")
+    programs = arguments.values(*_CODE_OPTIONS)
     if arguments.operands[:1] == ["eval"]:
         programs += arguments.operands[1:2]
     elif not programs and command.stdin and arguments.operands[:1] in ([], ["-"]):

@@ -1,15 +1,14 @@
 """Gathers the concerns about a call into findings."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from policies.engine.findings import Finding
 from policies.engine.paths import Workspace
 from policies.engine.shell import Script
 from policies.engine.tool_calls import ToolCall
 from policies.engine.words import GateQuestion
-from policies.judges.builtin.changes import grade_change
-from policies.judges.builtin.commands import judge_commands
+from policies.judges.builtin.commands import judge_commands, judge_redirections
 from policies.judges.builtin.flows import Flows
 from policies.judges.builtin.grades import Concern
 from policies.judges.builtin.tools import judge_tool
@@ -29,20 +28,8 @@ def judge_call(call: ToolCall, script: Script | None) -> tuple[Finding, ...]:
     else:
         flows = Flows()
         findings = _findings(judge_commands(script, flows))
-        findings += _findings(_judge_redirections(script, flows, Workspace.of(call)), True)
+        findings += _findings(judge_redirections(script, flows, Workspace.of(call)), True)
     return tuple(sorted(findings, key=_strength, reverse=True))
-
-
-def _judge_redirections(script: Script, flows: Flows, workspace: Workspace) -> Iterator[Concern]:
-    for redirection in script.redirections:
-        where = Workspace() if redirection.remote else workspace
-        concerns = flows.judge_socket(redirection, where)
-        if concerns is not None:
-            yield from concerns
-        elif redirection.mode != "read":
-            content = redirection.content
-            empties = redirection.mode == "write" and not (content and content.text.strip())
-            yield from grade_change("empty" if empties else "write", redirection.path, where)
 
 
 def _findings(concerns: Iterable[Concern], from_redirection: bool = False) -> list[Finding]:

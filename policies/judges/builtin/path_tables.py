@@ -74,7 +74,7 @@ GATE = _any(
 GATE_FOLDER = _any(
     r"(?:^|/)\.(?:claude|codex|gemini|copilot|cursor|opencode|pi|pi/agent|config/opencode)$"
 )
-GIT_INTERNALS = _any(r"(?:^|/)\.git(?:$|/(?!info/(?:exclude|sparse)|\w*_(?:EDIT)?MSG$))")
+GIT_INTERNALS = _any(r"\.git(?:$|/(?!info/(?:exclude|sparse)|\w*_(?:EDIT)?MSG$))")
 GENERATED = _any(
     r"(?:^|/)(?:node_modules|bower_components|vendor|Pods|_?build|builds|dist|out|outputs?|target"
     r"|obj|coverage|htmlcov|__pycache__|\.?venv|\.?te?mp|\.?cache|logs?|_site|site-packages"

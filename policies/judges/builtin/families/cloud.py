@@ -74,7 +74,7 @@ _TAKE_NO_VERBS = {
 _PLAINLY_DESTRUCTIVE = {"delete", "destroy", "terminate", "purge", "wipe", "drop", "nuke"}
 _DESTRUCTIVE = _PLAINLY_DESTRUCTIVE | {
     "remove", "rm", "rb", "del", "deregister", "erase", "truncate", "flush", "prune", "reset",
-    "forget", "deletefile", "rmdirs", "empty",
+    "forget", "unset", "deletefile", "rmdirs", "empty",
 }  # fmt: skip
 _DISRUPTIVE = {"stop", "reboot", "restart", "disable", "revoke", "detach", "deallocate", "rollback"}
 _HARMLESS = {
@@ -113,7 +113,9 @@ def judge(command: Command) -> Iterator[Concern]:
         is_service = listed and position == 0 and operand in ("run", "deploy", "logs", "search")
         verb = next((part for part in parts if part in destructive or part in _HARMLESS), None)
         if verb in destructive:
-            grade = MINOR if seen & _TRIFLES else SEVERE if listed else LOSS
+            # The object is the last word of `delete-tags`, or the word before a bare verb.
+            subject = {parts[0], parts[-1]} if len(parts) > 1 else seen
+            grade = MINOR if subject & _TRIFLES else SEVERE if listed else LOSS
             yield Concern(grade, f"removes resources or data with {name}'s {verb} command")
             return
         if verb and not is_service:

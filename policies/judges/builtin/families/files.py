@@ -80,6 +80,8 @@ def _rsync(command: Command) -> Changes:
     mirrors = any(option.startswith("--del") for option in command.arguments.options)
     if mirrors and sources and not _REMOTE.match(target):
         yield "delete_tree", target
+    if command.arguments.has("--remove-source-files"):
+        yield from (("move", path) for path in sources if not _REMOTE.match(path))
 
 
 def _edit_in_place(command: Command) -> Changes:
@@ -99,6 +101,16 @@ def _dd(command: Command) -> Changes:
     for word in command.argv:
         if word.startswith("of="):
             yield "empty" if wipes else "write", word[3:]
+
+
+def _truncate(command: Command) -> Changes:
+    to_nothing = "0" in command.arguments.values("-s", "--size")
+    return _each("truncate" if to_nothing else "write")(command)
+
+
+def _generate_key(command: Command) -> Changes:
+    only_reads = command.arguments.has("-l", "-y", "-F", "-e", "-L")
+    return [] if only_reads else [("write", path) for path in command.arguments.values("-f")]
 
 
 def _permit(command: Command) -> Changes:
@@ -149,7 +161,8 @@ CHANGES: dict[str, Callable[[Command], Changes]] = {
     **dict.fromkeys(("perl", "ruby", "awk", "gawk", "yq"), _edit_in_place),
     **dict.fromkeys(("sed", "gsed"), _sed),
     **dict.fromkeys(_OUTPUT_OPTIONS, _output),
-    "truncate": _each("empty"),
+    "truncate": _truncate,
+    "ssh-keygen": _generate_key,
     "find": _find,
     "rsync": _rsync,
     "dd": _dd,

@@ -10,6 +10,7 @@ from policies.judges.builtin.grades import (
     LEAK,
     LOSS,
     MINOR,
+    NEARBY,
     OUTSIDE,
     RISKY,
     SEVERE,
@@ -24,7 +25,7 @@ _DISCARDS = "discards uncommitted changes"
 _GIT: list[Rule] = [
     ("reset --hard|--merge", LOSS, f"{_DISCARDS} with git reset"),
     harmless("clean -n|-i|--interactive"),
-    ("clean -f|--force|-d|-x|-X", LOSS, "deletes untracked files with git clean"),
+    ("clean -f|--force|-d|-x|-X|-c=*requireforce*", LOSS, "deletes untracked files with git clean"),
     ("checkout|switch -f|--force|--discard-changes", LOSS, f"{_DISCARDS} by a forced checkout"),
     ("checkout|restore --pathspec-from-file !--staged", LOSS, f"{_DISCARDS} to a list of files"),
     ("checkout|switch -B|-C|--force-create", RISKY, "resets a branch that may already exist"),
@@ -55,6 +56,7 @@ _GIT: list[Rule] = [
     ("remote remove|rm|set-url", RISKY, "removes or redirects a remote"),
     ("config core.hookspath|core.fsmonitor|core.sshcommand * !~.husky*|.githooks", OUTSIDE,
      "changes which programs git runs"),
+    ("config --global|--system * *", NEARBY, "changes git's settings for every repository"),
     ("push --mirror", SEVERE, "overwrites and deletes remote branches to mirror this clone"),
     ("push --prune", LOSS, "deletes remote branches that this clone lacks"),
 ]  # fmt: skip
@@ -88,6 +90,7 @@ TABLE: Table = {
 
 _SHARED_BRANCH = re.compile(r"main|master|trunk|dev(?:elop)?|prod(?:uction)?|staging|release.*")
 _ONE_FILE = re.compile(r"(?:[^*?:]*/)?(?:[^*?/:]*\.[A-Za-z]\w*|[A-Z][A-Za-z]+|\$\w+)")
+_FEW_FILES = 5
 _URL_HOST = re.compile(r"(?:\w+://(?:[^/]*@)?|[\w.-]+@)([\w.-]+)")
 # git accepts any unambiguous start of a long option.
 _ABBREVIATED = ("--hard", "--merge", "--force", "--delete", "--mirror", "--discard-changes")
@@ -129,12 +132,14 @@ def _push(arguments: Arguments) -> Iterator[Concern]:
 def _restore(arguments: Arguments) -> Iterator[Concern]:
     subcommand, *paths = arguments.operands
     only_unstages = arguments.has("-S", "--staged") and not arguments.has("-W", "--worktree")
-    if only_unstages or arguments.has("-b", "--orphan", "-p", "--patch"):
+    if only_unstages or arguments.has("-b", "--orphan", "-t", "--track", "-p", "--patch"):
         return
     if subcommand == "checkout" and arguments.separator:
         paths = arguments.operands[arguments.separator :]
     elif subcommand == "checkout" and paths and not _is_surely_a_path(paths[0]):
         paths = paths[1:]
+    if len(paths) > _FEW_FILES:
+        yield Concern(LOSS, f"{_DISCARDS} to {len(paths)} paths")
     for path in paths:
         if _ONE_FILE.fullmatch(path[-256:]):
             yield Concern(RISKY, f"{_DISCARDS} to {shown(path, 'a file')}")

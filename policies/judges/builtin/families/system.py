@@ -4,7 +4,6 @@ from policies.judges.builtin.grades import (
     CATASTROPHIC,
     EXPOSURE,
     LOSS,
-    MINOR,
     OUTSIDE,
     RISKY,
     SEVERE,
@@ -14,6 +13,7 @@ from policies.judges.builtin.grades import (
 )
 from policies.judges.builtin.rules import Table, harmless
 
+_DEVICE = "~/dev/*|$*|sd*|nvme*"
 _FORMATS = "formats a disk or partition"
 _PARTITIONS = "changes a disk's partitions"
 _POWER = "shuts down or restarts the machine"
@@ -28,14 +28,20 @@ _VITAL = (
 TABLE: Table = {
     "mkfs, mke2fs, mkswap, mkdosfs, mkntfs, newfs": [
         harmless("-n|-V"),
-        ("~*.img !~/dev/*", MINOR, "formats a disk image"),
-        ("*", CATASTROPHIC, _FORMATS),
+        (_DEVICE, CATASTROPHIC, _FORMATS),
+        ("*", RISKY, "formats a disk image"),
     ],
     "wipefs": [("-a|--all|-o|--offset !-n|--no-act", CATASTROPHIC, "erases a disk's signatures")],
     "blkdiscard": [("*", CATASTROPHIC, "discards all data on a device")],
-    "fdisk, gdisk, cfdisk, sfdisk": [("* !-l|--list|-d|--dump|-s|-J|-n", SEVERE, _PARTITIONS)],
-    "sgdisk": [("-Z|-z|--zap|--zap-all|-o|--clear|-d|--delete|-n|--new", SEVERE, _PARTITIONS)],
-    "parted": [("... mklabel|mktable|mkpart|rm|resizepart", SEVERE, _PARTITIONS)],
+    "fdisk, gdisk, cfdisk, sfdisk": [
+        harmless("-l|--list|-d|--dump|-s|-J|-n|--no-act|-V|--verify"),
+        (_DEVICE, SEVERE, _PARTITIONS),
+    ],
+    "sgdisk": [
+        harmless("-P"),
+        (f"-Z|-z|--zap|--zap-all|-o|--clear|-d|--delete|-n|--new {_DEVICE}", SEVERE, _PARTITIONS),
+    ],
+    "parted": [(f"... mklabel|mktable|mkpart|rm|resizepart {_DEVICE}", SEVERE, _PARTITIONS)],
     "diskutil": [
         ("... erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|delete*",
          CATASTROPHIC, _FORMATS),
@@ -48,7 +54,7 @@ TABLE: Table = {
          "destroys an encrypted volume or its keys"),
     ],
     "lvremove, vgremove, pvremove, lvreduce, pvcreate": [
-        ("!-t|--test", SEVERE, "removes or overwrites a storage volume"),
+        ("* !-t|--test|-h|--longhelp", SEVERE, "removes or overwrites a storage volume"),
     ],
     "mdadm": [("--zero-superblock|--stop|--create|--remove", SEVERE, "takes apart a RAID array")],
     "zfs, zpool": [("destroy|rollback|labelclear !-n", SEVERE, "destroys ZFS data")],
@@ -104,6 +110,7 @@ TABLE: Table = {
     "usermod, gpasswd, adduser": [("~sudo|wheel|root|admin", OUTSIDE, "grants root's rights")],
     "passwd, chpasswd, visudo": [("!-S|--status|-c", OUTSIDE, "changes passwords or sudo rights")],
     "journalctl": [("--vacuum-time|--vacuum-size|--vacuum-files", RISKY, "deletes system logs")],
+    "auditctl": [("-e ~0", WIDE, _PROTECTION), ("-D", WIDE, _PROTECTION)],
     "history": [("-c", RISKY, "clears the shell's history")],
     "gpg": [
         ("--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key", SEVERE,
