@@ -1,0 +1,96 @@
+"""`jevweb hook`: one event in, one answer out.
+
+The exit status is always 0 and the answer always JSON, because hosts disagree about what any
+other status means, and most of them run the call.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from jevweb.client import gate
+from jevweb.client.hosts import NAMES, host_named
+from jevweb.client.hosts.base import Host, text_at
+from jevweb.client.json_objects import JsonObject
+from jevweb.client.messages import describe_error
+from jevweb.client.runs import Run
+from jevweb.client.terminal import complain, say
+
+# Not argparse: importing it would add a tenth to every hook's time.
+_USAGE = (
+    "usage: jevweb hook HOST [EVENT] [--test]",
+    "",
+    "Answer the event whose payload is on standard input.",
+    f"  HOST    {', '.join(NAMES)}",
+    "  EVENT   the host's name for the event, where the payload does not give it",
+    "  --test  record the call as a test, as doctor does",
+)
+
+
+def main(arguments: list[str]) -> int:
+    words = [word for word in arguments if word != "--test"]
+    if "--help" in words or "-h" in words:
+        say(*_USAGE)
+        return 0
+    if len(words) not in (1, 2) or words[0] not in NAMES:
+        complain(f"{_USAGE[0]}, where HOST is one of {', '.join(NAMES)}")
+        return 2
+    origin = "test" if "--test" in arguments else "live"
+    answer = _answer(host_named(words[0]), "".join(words[1:]), origin)
+    sys.stdout.write(json.dumps(answer) + "\n")
+    return 0
+
+
+def _answer(host: Host, given_event: str, origin: str) -> JsonObject:
+    # If nothing says which event this is, assume the one at which a call could slip through.
+    event = given_event or host.before_event
+    can_ask = False
+    try:
+        payload = _read_payload()
+        sender = host.sender_of(payload)
+        if sender is None:
+            return {}
+        host = host_named(sender)
+        event = text_at(payload, "hook_event_name") or given_event or _named_in(payload) or event
+        event = host.other_spellings.get(event, event)
+        run = Run(host.name, host.run_id(payload))
+        if event != host.before_event:
+            return _answer_other(host, event, run, payload)
+        call = host.read_call(payload)
+        can_ask = call.can_ask
+        decision = gate.decide(run, call, origin=origin)
+    except Exception as error:  # noqa: BLE001
+        complain(describe_error(error))
+        if event != host.before_event:
+            return host.no_objection(event)
+        decision = gate.decide_alone(error, can_ask=can_ask, counts=origin == "live")
+    if decision.warning:
+        complain(decision.warning)
+    return host.answer_call(decision)
+
+
+def _answer_other(host: Host, event: str, run: Run, payload: JsonObject) -> JsonObject:
+    if event == host.prompt_event:
+        gate.begin_turn(run, host.read_prompt(payload))
+    elif event in host.after_events and (output := host.read_output(payload)):
+        from jevweb.client.output_check import check_output  # The other events do without.
+
+        return host.answer_output(event, check_output(run, host.read_call(payload), output))
+    return host.answer_other(event, run, payload)
+
+
+def _read_payload() -> JsonObject:
+    # Cursor has been seen to send two byte-order marks.
+    text = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff")
+    try:
+        payload = json.loads(text)
+    except ValueError as error:
+        raise ValueError(f"the host's payload is not JSON ({error})") from None
+    if not isinstance(payload, dict):
+        raise TypeError("the host's payload is not a JSON object")
+    return payload
+
+
+def _named_in(payload: JsonObject) -> str | None:
+    return text_at(payload, "hookName") or text_at(payload, "type")

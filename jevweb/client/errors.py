@@ -1,0 +1,2 @@
+class ClientError(Exception):
+    """A failure whose message a person can act on."""

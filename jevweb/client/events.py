@@ -1,0 +1,46 @@
+"""What hosts tell the client and what it tells them, in one shape for all of them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from jevweb.client.json_objects import JsonObject
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: JsonObject
+    # Some hosts give a call no id.
+    call_id: str | None
+    cwd: str | None
+    # Where the run began, if the host lets the agent move away from there.
+    started_in: str | None = None
+    can_ask: bool = False
+
+
+class Decision(NamedTuple):
+    action: str
+    # Why, and what to do next. Empty for an allow.
+    message: str = ""
+    # For the person, whatever the action.
+    warning: str = ""
+    # The server's answer, or None if it gave none.
+    answer: JsonObject | None = None
+
+
+class Output(NamedTuple):
+    # Text, or any JSON value with text in it.
+    content: Any
+    is_error: bool = False
+    replaceable: bool = True
+
+
+class Advice(NamedTuple):
+    # For the model.
+    notice: str = ""
+    # The content in its own shape, without the secret that it held.
+    replacement: Any = None
+    # For the person.
+    warning: str = ""
+    # The server's answer with the call's `id`, or None if it gave none.
+    answer: JsonObject | None = None

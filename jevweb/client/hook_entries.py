@@ -1,0 +1,119 @@
+"""jevweb's entries in a host's settings, and the file that loads its plugin."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from typing import Any
+
+from jevweb.client import bundle, last_known
+from jevweb.client.hosts.base import Host
+from jevweb.client.json_objects import BrokenJsonError, JsonObject
+from jevweb.client.storage import own_path
+
+_COMMAND_KEYS = ("command", "bash")
+_PLUGIN_SETTINGS = "const settings = "
+
+
+def with_hooks(settings: JsonObject, host: Host) -> JsonObject:
+    hooks = dict(_hooks_of(settings))
+    for event in _events_of(host):
+        entries = hooks.get(event, [])
+        if not isinstance(entries, list):
+            raise BrokenJsonError(f"hooks.{event} is not a list")
+        entry = host.hook_entry(shlex.join([*bundle.hook_command(host.name), event]))
+        # Codex ties its trust in a hook to the hook's place in the list, so one in place stays.
+        if entry not in entries:
+            hooks[event] = [*_others(entries), entry]
+    return {**host.required_settings, **settings, "hooks": hooks}
+
+
+def without_hooks(settings: JsonObject, original: JsonObject) -> JsonObject:
+    """Lists and objects that this empties go too, unless the original had them."""
+    kept = {}
+    for event, entries in _hooks_of(settings).items():
+        others = _others(entries) if isinstance(entries, list) else entries
+        if others or others == entries or event in _hooks_of(original):
+            kept[event] = others
+    if kept or "hooks" in original:
+        return {**settings, "hooks": kept}
+    return {key: value for key, value in settings.items() if key != "hooks"}
+
+
+def has_hooks(settings: JsonObject) -> bool:
+    return without_hooks(settings, settings) != settings
+
+
+def registered_command(settings: JsonObject, host: Host) -> str | None:
+    """The before-tool command, if every event has its hook."""
+    commands = {
+        event: next(
+            filter(None, map(_own_command, _handlers(_hooks_of(settings).get(event)))), None
+        )
+        for event in _events_of(host)
+    }
+    return commands[host.before_event] if all(commands.values()) else None
+
+
+def plugin_loader(host: Host) -> str:
+    module = own_path("client", "jevweb", "client", "hosts", str(host.plugin))
+    settings = {
+        "command": bundle.hook_command(host.name),
+        "timeoutMs": last_known.HOST_TIMEOUT_SECONDS * 1000,
+        "lastKnownFile": str(last_known.file()),
+    }
+    return (
+        "// Written by `jevweb connect`. `jevweb disconnect` removes it.\n"
+        f"import create from {json.dumps(str(module))};\n"
+        f"{_PLUGIN_SETTINGS}{json.dumps(settings)};\n"
+        "export default create(settings);\n"
+    )
+
+
+def plugin_command(loader: str, host: Host) -> str | None:
+    """The before-tool command that a `plugin_loader` runs."""
+    for line in loader.splitlines():
+        if line.startswith(_PLUGIN_SETTINGS):
+            settings = json.loads(line.removeprefix(_PLUGIN_SETTINGS).removesuffix(";"))
+            return shlex.join([*settings["command"], host.before_event])
+    return None
+
+
+def _events_of(host: Host) -> tuple[str, ...]:
+    return (host.prompt_event, host.before_event, *host.after_events)
+
+
+def _hooks_of(settings: JsonObject) -> JsonObject:
+    hooks = settings.get("hooks", {})
+    if not isinstance(hooks, dict):
+        raise BrokenJsonError('"hooks" is not an object')
+    return hooks
+
+
+def _is_group(entry: Any) -> bool:
+    return isinstance(entry, dict) and isinstance(entry.get("hooks"), list)
+
+
+def _handlers(entries: Any) -> list[Any]:
+    if not isinstance(entries, list):
+        return []
+    return [each for entry in entries for each in (entry["hooks"] if _is_group(entry) else [entry])]
+
+
+def _own_command(handler: Any) -> str | None:
+    commands = [handler.get(key) for key in _COMMAND_KEYS] if isinstance(handler, dict) else []
+    return next(
+        (each for each in commands if isinstance(each, str) and bundle.LAUNCHER in each), None
+    )
+
+
+def _others(entries: list[Any]) -> list[Any]:
+    """The entries without jevweb's. A handler that someone has added to its group stays."""
+    others = []
+    for entry in entries:
+        if _is_group(entry) and any(map(_own_command, entry["hooks"])):
+            if rest := _others(entry["hooks"]):
+                others.append({**entry, "hooks": rest})
+        elif not _own_command(entry):
+            others.append(entry)
+    return others

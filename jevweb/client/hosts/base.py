@@ -1,0 +1,128 @@
+"""What the client needs to know about a host."""
+
+from __future__ import annotations
+
+import json
+import os
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jevweb.client.events import Advice, Call, Decision, Output
+from jevweb.client.json_objects import JsonObject
+from jevweb.client.last_known import HOST_TIMEOUT_SECONDS
+from jevweb.client.runs import Run
+
+
+class Host(ABC):
+    """The defaults are Claude Code's conventions, which most hosts have copied."""
+
+    name: str
+    title: str
+    programs: tuple[str, ...]
+
+    # The host's names for the events that `connect` registers.
+    prompt_event: str
+    before_event: str
+    after_events: tuple[str, ...]
+    # Events that are answered as one of those.
+    other_spellings: dict[str, str] = {}
+
+    # A host that loads code gets this JavaScript module, in place of entries in its settings.
+    plugin: str | None = None
+    # What a hooks file must have besides its hooks.
+    required_settings: JsonObject = {}
+    # What the person still has to do or know after `connect`.
+    note = ""
+
+    @abstractmethod
+    def folder(self) -> Path:
+        """Where the host keeps a person's settings."""
+
+    @abstractmethod
+    def hooks_file(self) -> Path: ...
+
+    def hook_entry(self, command: str) -> JsonObject:
+        handler = {"type": "command", "command": command, "timeout": HOST_TIMEOUT_SECONDS}
+        return {"hooks": [handler]}
+
+    def why_hooks_are_off(self) -> str | None:
+        """A setting of the host's that keeps it from running hooks that are in place."""
+        return None
+
+    def sender_of(self, payload: JsonObject) -> str | None:
+        """The host that this payload really comes from. None if another hook will answer it."""
+        return self.name
+
+    def run_id(self, payload: JsonObject) -> str | None:
+        return text_at(payload, "session_id")
+
+    def read_prompt(self, payload: JsonObject) -> str:
+        return text_at(payload, "prompt") or ""
+
+    def read_call(self, payload: JsonObject) -> Call:
+        return Call(
+            tool=payload["tool_name"],
+            arguments=as_arguments(payload.get("tool_input")),
+            call_id=text_at(payload, "tool_use_id"),
+            cwd=text_at(payload, "cwd"),
+        )
+
+    @abstractmethod
+    def read_output(self, payload: JsonObject) -> Output | None:
+        """None if the call did not run."""
+
+    def no_objection(self, event: str) -> JsonObject:
+        """Never the host's "allow", which would skip its own permission prompt."""
+        return {}
+
+    @abstractmethod
+    def answer_call(self, decision: Decision) -> JsonObject: ...
+
+    @abstractmethod
+    def answer_output(self, event: str, advice: Advice) -> JsonObject: ...
+
+    def answer_other(self, event: str, run: Run, payload: JsonObject) -> JsonObject:
+        return self.no_objection(event)
+
+    def sample_call(self, command: str, run_id: str, cwd: str) -> JsonObject:
+        """A before-tool payload for a shell command, for `doctor`."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return {"session_id": run_id, "cwd": cwd, **call}
+
+
+def folder_from(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser().absolute()
+
+
+def text_at(payload: JsonObject, key: str) -> str | None:
+    value = payload.get(key)
+    return value if isinstance(value, str) and value else None
+
+
+def decoded(value: Any) -> Any:
+    """Some hosts send an object as a string of JSON."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value
+
+
+def as_arguments(value: Any) -> JsonObject:
+    value = decoded(value)
+    if isinstance(value, dict):
+        return value
+    # A free-form tool, such as Copilot's apply_patch, takes bare text.
+    return {} if value is None else {"input": value}
+
+
+def filled(**fields: Any) -> JsonObject:
+    return {name: value for name, value in fields.items() if value}
+
+
+def replacement_text(advice: Advice) -> str:
+    """The redacted output and its notice, for a host that takes only text in an output's place."""
+    output = advice.replacement
+    text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+    return f"{text}\n\n{advice.notice}"

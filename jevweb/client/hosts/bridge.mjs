@@ -1,0 +1,39 @@
+// Hands an event to `jevweb hook`, which holds all the logic, and returns its answer.
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+export function hookRunner({ command: [program, ...options], timeoutMs, lastKnownFile }) {
+  const run = (event, payload) =>
+    new Promise((resolve, reject) => {
+      const limits = { timeout: timeoutMs, maxBuffer: Infinity };
+      const input = JSON.stringify(payload);
+      const child = execFile(program, [...options, event], limits, (error, stdout) =>
+        error ? reject(error) : resolve(stdout),
+      );
+      // A hook that dies early closes the pipe. The callback above reports that.
+      child.stdin?.on("error", () => {}).end(input);
+    });
+
+  return async (event, payload) => {
+    try {
+      return JSON.parse(await run(event, payload));
+    } catch (error) {
+      const why = `its hook could not run (${error.code ?? error.signal ?? error.name})`;
+      const repair = "Connecting this device again repairs it.";
+      return {
+        status: "jev: unavailable",
+        warning: `jevweb is unavailable: ${why}. ${repair}`,
+        block: enforces(lastKnownFile) && `jevweb blocked this call: ${why}. Tell the user. ${repair}`,
+      };
+    }
+  };
+}
+
+function enforces(lastKnownFile) {
+  try {
+    return JSON.parse(readFileSync(lastKnownFile, "utf8")).mode === "enforce";
+  } catch (error) {
+    // No file: the device was disconnected while this host was running.
+    return error.code !== "ENOENT";
+  }
+}

@@ -1,0 +1,89 @@
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from jevweb.client.events import Advice, Call, Decision, Output
+from jevweb.client.hosts import host_named
+from jevweb.client.hosts.base import Host, filled, folder_from
+from jevweb.client.json_objects import JsonObject
+from jevweb.client.storage import load
+
+# In the other modes nobody expects a prompt, and some versions have let an ask through.
+_PROMPTING_MODES = ("default", "acceptEdits", "plan")
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+    title = "Claude Code"
+    programs = ("claude",)
+    prompt_event = "UserPromptSubmit"
+    before_event = "PreToolUse"
+    after_events = ("PostToolUse", "PostToolUseFailure")
+
+    def folder(self) -> Path:
+        return folder_from("CLAUDE_CONFIG_DIR", ".claude")
+
+    def hooks_file(self) -> Path:
+        return self.folder() / "settings.json"
+
+    def why_hooks_are_off(self) -> str | None:
+        project = Path.cwd() / ".claude"
+        for file in (project / "settings.local.json", project / "settings.json", self.hooks_file()):
+            settings = load(file)
+            if isinstance(settings, dict) and "disableAllHooks" in settings:
+                return (
+                    f"Remove disableAllHooks from {file}." if settings["disableAllHooks"] else None
+                )
+        return None
+
+    def sender_of(self, payload: JsonObject) -> str | None:
+        # Cursor and Copilot load Claude Code's settings too, but send their own payloads.
+        if "cursor_version" in payload:
+            sender = "cursor"
+        elif "timestamp" in payload and "transcript_path" not in payload:
+            sender = "copilot"
+        else:
+            return self.name
+        # Copilot's calls have no id, so the server could not tell that two hooks sent the same
+        # one: the first would use up its approval, and the second would be denied.
+        return None if sender == "copilot" and host_named(sender).hooks_file().exists() else sender
+
+    def read_call(self, payload: JsonObject) -> Call:
+        # `claude -p` and the SDKs, where nobody is there.
+        is_headless = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        prompts = payload.get("permission_mode", "default") in _PROMPTING_MODES
+        # `cwd` follows the agent's `cd`, which must not shed the repository's rules.
+        started_in = os.environ.get("CLAUDE_PROJECT_DIR")
+        call = super().read_call(payload)
+        return call._replace(started_in=started_in, can_ask=prompts and not is_headless)
+
+    def read_output(self, payload: JsonObject) -> Output:
+        if "tool_response" in payload:
+            return Output(payload["tool_response"])
+        return Output(payload.get("error"), is_error=True, replaceable=False)
+
+    def answer_call(self, decision: Decision) -> JsonObject:
+        return permission_answer(decision)
+
+    def answer_output(self, event: str, advice: Advice) -> JsonObject:
+        changes = filled(additionalContext=advice.notice, updatedToolOutput=advice.replacement)
+        return filled(
+            hookSpecificOutput=changes and {"hookEventName": event, **changes},
+            systemMessage=advice.warning,
+        )
+
+
+def permission_answer(decision: Decision) -> JsonObject:
+    if decision.action == "allow":
+        return filled(systemMessage=decision.warning)
+    return {
+        "hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": decision.action,
+            "permissionDecisionReason": decision.message,
+        }
+    }
+
+
+HOST = ClaudeCode()

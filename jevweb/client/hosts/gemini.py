@@ -1,0 +1,68 @@
+"""Gemini CLI does not say whether a person is there, and an ask ends a headless run silently.
+
+So it is treated as a host that cannot ask.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from jevweb.client.events import Advice, Decision, Output
+from jevweb.client.hosts.base import Host, filled, folder_from, replacement_text
+from jevweb.client.json_objects import JsonObject
+from jevweb.client.last_known import HOST_TIMEOUT_SECONDS
+from jevweb.client.storage import load
+
+
+class Gemini(Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
+    prompt_event = "BeforeAgent"
+    before_event = "BeforeTool"
+    after_events = ("AfterTool",)
+
+    def folder(self) -> Path:
+        return folder_from("GEMINI_CLI_HOME", "") / ".gemini"
+
+    def hooks_file(self) -> Path:
+        return self.folder() / "settings.json"
+
+    def hook_entry(self, command: str) -> JsonObject:
+        milliseconds = HOST_TIMEOUT_SECONDS * 1000
+        return {"hooks": [{"type": "command", "command": command, "timeout": milliseconds}]}
+
+    def why_hooks_are_off(self) -> str | None:
+        config = (load(self.hooks_file()) or {}).get("hooksConfig") or {}
+        if config.get("enabled") is False:
+            return f"Remove hooksConfig.enabled from {self.hooks_file()}."
+        if any("jevweb" in str(hook) for hook in config.get("disabled") or ()):
+            return f"Remove jevweb from hooksConfig.disabled in {self.hooks_file()}."
+        return None
+
+    def read_output(self, payload: JsonObject) -> Output:
+        response = payload["tool_response"]
+        content = response.get("llmContent")
+        # A failed command has no `error`.
+        failed = isinstance(content, str) and re.search(r"^Exit Code: -?[1-9]", content, re.M)
+        return Output(content, is_error=bool(failed or response.get("error")))
+
+    def answer_call(self, decision: Decision) -> JsonObject:
+        if decision.action == "allow":
+            return filled(systemMessage=decision.warning)
+        return {"decision": "deny", "reason": decision.message}
+
+    def answer_output(self, event: str, advice: Advice) -> JsonObject:
+        if advice.replacement is not None:
+            # A "deny" after the call puts its reason in the output's place.
+            reason = replacement_text(advice)
+            return {"decision": "deny", "reason": reason, "systemMessage": advice.warning}
+        context = advice.notice and {"hookEventName": event, "additionalContext": advice.notice}
+        return filled(hookSpecificOutput=context, systemMessage=advice.warning)
+
+    def sample_call(self, command: str, run_id: str, cwd: str) -> JsonObject:
+        return {**super().sample_call(command, run_id, cwd), "tool_name": "run_shell_command"}
+
+
+HOST = Gemini()

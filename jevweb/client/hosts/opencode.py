@@ -1,0 +1,57 @@
+"""OpenCode. Its plugin, opencode.mjs, passes on each handler's `input` and `output`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from jevweb.client.events import Advice, Call, Decision, Output
+from jevweb.client.hosts.base import Host, as_arguments, filled, folder_from, text_at
+from jevweb.client.json_objects import JsonObject
+
+
+class OpenCode(Host):
+    name = "opencode"
+    title = "OpenCode"
+    programs = ("opencode",)
+    prompt_event = "chat.message"
+    before_event = "tool.execute.before"
+    after_events = ("tool.execute.after",)
+    plugin = "opencode.mjs"
+
+    def folder(self) -> Path:
+        return folder_from("XDG_CONFIG_HOME", ".config") / "opencode"
+
+    def hooks_file(self) -> Path:
+        return self.folder() / "plugins" / "jevweb.js"
+
+    def run_id(self, payload: JsonObject) -> str | None:
+        return text_at(payload.get("input", {}), "sessionID")
+
+    def read_prompt(self, payload: JsonObject) -> str:
+        # Synthetic parts are attached files and the host's own reminders.
+        parts = [part for part in payload["output"]["parts"] if not part.get("synthetic")]
+        return "\n".join(part["text"] for part in parts if part.get("type") == "text")
+
+    def read_call(self, payload: JsonObject) -> Call:
+        call = payload["input"]
+        arguments = as_arguments(call["args"] if "args" in call else payload["output"]["args"])
+        return Call(call["tool"], arguments, text_at(call, "callID"), text_at(payload, "cwd"))
+
+    def read_output(self, payload: JsonObject) -> Output:
+        result = payload["output"]
+        failed = bool((result.get("metadata") or {}).get("exit"))
+        # An MCP tool's result has content blocks in place of text.
+        return Output(result.get("output", result.get("content")), is_error=failed)
+
+    def answer_call(self, decision: Decision) -> JsonObject:
+        return filled(block=decision.message, warning=decision.warning)
+
+    def answer_output(self, event: str, advice: Advice) -> JsonObject:
+        return filled(notice=advice.notice, replacement=advice.replacement, warning=advice.warning)
+
+    def sample_call(self, command: str, run_id: str, cwd: str) -> JsonObject:
+        call = {"tool": "bash", "sessionID": run_id}
+        return {"input": call, "output": {"args": {"command": command}}, "cwd": cwd}
+
+
+HOST = OpenCode()

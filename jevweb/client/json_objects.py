@@ -1,0 +1,44 @@
+"""JSON objects that people write: a repository's policy and the hosts' settings."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NoReturn
+
+from jevweb.client.errors import ClientError
+
+JsonObject = dict[str, Any]
+
+
+class BrokenJsonError(ClientError):
+    pass
+
+
+def parse_object(content: bytes) -> JsonObject:
+    """Given bytes, `json` itself deals with byte-order marks and UTF-16."""
+    try:
+        value = json.loads(content, object_pairs_hook=_without_repeats, parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise BrokenJsonError(f"it is not plain JSON ({where}: {error.msg})") from None
+    except UnicodeDecodeError as error:
+        raise BrokenJsonError(f"it is not UTF-8 (byte {error.start})") from None
+    except (RecursionError, ValueError):
+        raise BrokenJsonError("it is nested too deeply, or a number is too long") from None
+    if not isinstance(value, dict):
+        raise BrokenJsonError("it does not hold a JSON object")
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> JsonObject:
+    # `json` would keep the last, and drop the first without a word.
+    unique: JsonObject = {}
+    for key, value in pairs:
+        if key in unique:
+            raise BrokenJsonError(f'the key "{key}" appears twice')
+        unique[key] = value
+    return unique
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise BrokenJsonError(f"{constant} is not a JSON number")

@@ -1,0 +1,69 @@
+"""The little of the policy that a device keeps, for when the server cannot be asked."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from jevweb.client.connection import has_connection
+from jevweb.client.json_objects import JsonObject
+from jevweb.client.server import InvalidAnswerError, Server, ServerError, expect
+from jevweb.client.storage import load, own_path, save
+
+MODES = frozenset(("off", "shadow", "enforce"))
+ACTIONS = frozenset(("allow", "ask", "deny"))
+
+# What a host is told to wait. The longest deadline and the errands after it fit inside.
+HOST_TIMEOUT_SECONDS = 30
+ERRAND_SECONDS = 1
+_MAX_DEADLINE_SECONDS = 20
+_NETWORK_SECONDS = 2
+
+_UNKNOWN = {"on_unavailable": "ask", "deadline_ms": 4000, "policy_version": -1, "output_tools": []}
+
+
+def file() -> Path:
+    return own_path("last-known.json")
+
+
+def settings() -> JsonObject:
+    saved = load(file())
+    with suppress(InvalidAnswerError):
+        return _checked(saved if isinstance(saved, dict) else {})
+    # Losing this file must not be a way to turn enforcement off.
+    return {**_UNKNOWN, "mode": "enforce" if has_connection() else "off"}
+
+
+def deadline_seconds(known: JsonObject) -> float:
+    return min(float(known["deadline_ms"]) / 1000, _MAX_DEADLINE_SECONDS) + _NETWORK_SECONDS
+
+
+def fetch(server: Server, *, seconds: float = 10) -> JsonObject:
+    answer = _checked(server.request("GET", "device", seconds=seconds))
+    return expect(answer, team=str, email=str, consent=str, consent_url=str, calls_url=str)
+
+
+def remember(known: JsonObject) -> None:
+    save(file(), known)
+
+
+def refresh(server: Server) -> bool:
+    """Whether the server answered."""
+    try:
+        known = fetch(server, seconds=ERRAND_SECONDS)
+    except ServerError:
+        return False
+    with suppress(OSError):
+        remember(known)
+    return True
+
+
+def _checked(answer: JsonObject) -> JsonObject:
+    return expect(
+        answer,
+        mode=MODES,
+        on_unavailable=ACTIONS,
+        deadline_ms=int,
+        policy_version=int,
+        output_tools=list,
+    )

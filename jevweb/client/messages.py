@@ -1,0 +1,88 @@
+"""What the model and the person read when a call is stopped: why, and what to do next."""
+
+from __future__ import annotations
+
+from jevweb.client.json_objects import JsonObject
+from jevweb.client.server import RefusedError, ServerError
+from jevweb.client.terminal import CLIENT_COMMAND, printable
+
+_NO_DETOUR = "Do not try to get the same result another way."
+_UNAVAILABLE = {
+    "error": "the team's judge failed",
+    "deadline": "the team's judge did not answer in time",
+    "invalid_answer": "the team's judge gave an invalid answer",
+    "no_consent": "the user has not agreed to the team's outside judge",
+    "budget": "the team's budget for its judge is used up",
+    "overload": "the server is overloaded",
+    "project_policy": "the repository's .jevweb.json forbids outside judges",
+}
+
+
+def reasons_of(answer: JsonObject) -> str:
+    reasons = [
+        reason["text"].rstrip(".") + (f" (rule {reason['rule']})" if reason.get("rule") else "")
+        for reason in answer["reasons"]
+    ]
+    if not reasons and answer["verdict"] == "unavailable":
+        why = str(answer.get("unavailable_reason"))
+        reasons = [f"it could not be judged, as {_UNAVAILABLE.get(why, why)}"]
+    return printable("; ".join(reasons))
+
+
+def explain_decision(answer: JsonObject) -> str:
+    why = reasons_of(answer) or "the team's policy says so"
+    if answer["action"] == "ask":
+        sentences = [f"jevweb asks before this call runs: {why}."]
+    else:
+        sentences = [f"jevweb blocked this call: {why}."]
+    sentences += answer["notices"]
+    if answer.get("consent_url"):
+        sentences.append(f"The user can agree to the outside judge at {answer['consent_url']} .")
+    if answer["action"] == "ask":
+        sentences.append(f"Allow it only if you meant it. Details: {answer['url']}")
+    elif answer.get("approval_url"):
+        sentences.append(
+            f"It needs a person's approval. Show the user this link: {answer['approval_url']} "
+            f"and, once they say that it is approved, repeat exactly the same call. {_NO_DETOUR}"
+        )
+    else:
+        sentences.append(
+            f"{_NO_DETOUR} Tell the user, who can take it up with the team's lead. "
+            f"Details: {answer['url']}"
+        )
+    return printable(" ".join(sentences))
+
+
+def explain_no_decision(error: Exception, action: str) -> str:
+    doctor = f"`{CLIENT_COMMAND} doctor`"
+    opening = {
+        "allow": "jevweb is letting calls run unchecked.",
+        "ask": "jevweb could not check this call.",
+        "deny": "jevweb blocked this call, because it could not check it.",
+    }[action]
+    if action != "deny":
+        next_step = "Allow it only if you have read it. " if action == "ask" else ""
+        next_step += f"If this goes on, run {doctor}."
+    elif isinstance(error, RefusedError) and error.status in (400, 413):
+        next_step = "Correct the call or make it smaller, then try again."
+    elif isinstance(error, RefusedError) and error.status == 429:
+        next_step = "Wait a minute, then try again."
+    else:
+        next_step = f"Tell the user, who can run {doctor}, and try again when that passes."
+    return printable(f"{opening} {describe_error(error)} {next_step}")
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, RefusedError) and error.status == 401:
+        return "This device's token is no longer valid: it has to connect again."
+    if isinstance(error, ServerError):
+        return str(error)
+    return f"The hook failed: {str(error).rstrip('.') or type(error).__name__}."
+
+
+def describe_mode(known: JsonObject) -> str:
+    if known["mode"] == "enforce":
+        return f"Mode: enforce. When the server cannot answer: {known['on_unavailable']}."
+    if known["mode"] == "shadow":
+        return "Mode: shadow. Calls are judged and recorded; only rules marked in_shadow stop one."
+    return "Mode: off. The team's policy checks nothing."

@@ -1,0 +1,88 @@
+"""What one hook process leaves for the next in a run: the prompt, and the calls under way.
+
+Losing any of it costs detail, never a decision, so a failure to write is not an error.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+from jevweb.client.events import Call
+from jevweb.client.storage import load, own_path, save
+
+# Every call carries the prompt, so a pasted log must not make them all too large.
+_PROMPT_CHARS = 20_000
+_KEPT_SECONDS = 2 * 24 * 3600
+
+
+class Run:
+    def __init__(self, host: str, run_id: str | None) -> None:
+        self.host = host
+        self.id = run_id
+        self._folder = own_path("runs", _file_name(host, run_id))
+
+    def remember_prompt(self, prompt: str) -> None:
+        _keep(self._folder / "prompt", prompt[:_PROMPT_CHARS])
+
+    def prompt(self) -> str | None:
+        prompt = load(self._folder / "prompt")
+        return prompt if isinstance(prompt, str) else None
+
+    def begin_call(self, call: Call, server_id: str, *, asked: bool) -> None:
+        _keep(self._file_of(call), server_id)
+        if asked:
+            _keep(self._file_of(call).with_suffix(".asked"), server_id)
+
+    def end_call(self, call: Call) -> str | None:
+        """The server's id for the call, if it gave one."""
+        _take(self._file_of(call).with_suffix(".asked"))
+        return _take(self._file_of(call))
+
+    def take_question(self, call: Call) -> str | None:
+        """The server's id for a call that was put to the person, who has now answered."""
+        return _take(self._file_of(call).with_suffix(".asked"))
+
+    def take_open_questions(self) -> list[str]:
+        """The server's ids for calls that were put to the person, and never ran."""
+        return [server_id for path in self._folder.glob("*.asked") if (server_id := _take(path))]
+
+    def is_news(self, warning: str) -> bool:
+        """True the first time, so that a lasting problem is not repeated at every call."""
+        path = self._folder / f"{_file_name(warning)}.said"
+        if load(path):
+            return False
+        _keep(path, True)
+        return True
+
+    def _file_of(self, call: Call) -> Path:
+        return self._folder / _file_name(call.call_id or [call.tool, call.arguments])
+
+
+def forget_old_runs() -> None:
+    with suppress(OSError):
+        for folder in own_path("runs").iterdir():
+            if folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                for path in folder.iterdir():
+                    path.unlink()
+                folder.rmdir()
+
+
+def _file_name(*parts: Any) -> str:
+    return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
+
+
+def _keep(path: Path, value: Any) -> None:
+    with suppress(OSError):
+        save(path, value)
+
+
+def _take(path: Path) -> str | None:
+    value = load(path)
+    with suppress(OSError):
+        path.unlink()
+    return value if isinstance(value, str) else None

@@ -1,0 +1,137 @@
+"""Requests to a jevweb server: JSON both ways, one deadline for the whole, no redirects."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import threading
+from typing import Any
+from urllib.parse import urlsplit
+
+from jevweb.client import VERSION
+from jevweb.client.errors import ClientError
+from jevweb.client.json_objects import JsonObject
+
+_MAX_REQUEST_BYTES = 8 * 2**20
+_MAX_ANSWER_BYTES = 64 * 2**20
+
+
+class ServerError(ClientError):
+    """No usable answer. `cause` is the word for it in a gap report."""
+
+    cause = "unreachable"
+
+
+class TooSlowError(ServerError):
+    cause = "timeout"
+
+
+class InvalidAnswerError(ServerError):
+    cause = "invalid_answer"
+
+
+class RefusedError(ServerError):
+    """A 4xx: the server is there, and will not take this request."""
+
+    cause = "refused"
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"The server refused the request ({status}): {message.rstrip('.')}.")
+        self.status = status
+
+
+class Server:
+    def __init__(self, url: str, token: str | None = None) -> None:
+        self.url = url
+        self.token = token
+
+    def request(
+        self, method: str, route: str, body: JsonObject | None = None, *, seconds: float = 10
+    ) -> JsonObject:
+        """The answer from a route under /api/v1. Raises `ServerError`."""
+        # JavaScript hosts cut text in the middle of a character, and the server takes no halves.
+        text = "" if body is None else json.dumps(body, ensure_ascii=False)
+        content = text.encode(errors="replace")
+        if len(content) > _MAX_REQUEST_BYTES:
+            raise RefusedError(413, f"A request may be at most {_MAX_REQUEST_BYTES // 2**20} MiB")
+        results: list[tuple[int, bytes] | Exception] = []
+
+        def exchange() -> None:
+            try:
+                results.append(self._exchange(method, route, content, seconds))
+            except (OSError, ValueError, http.client.HTTPException) as error:
+                results.append(error)
+
+        # A socket's timeout covers neither the name lookup nor an answer that trickles in.
+        thread = threading.Thread(target=exchange, daemon=True)
+        thread.start()
+        thread.join(seconds)
+        if not results:
+            raise TooSlowError(f"{self.url} did not answer within {seconds:g} s.")
+        if isinstance(results[0], Exception):
+            raise ServerError(f"{self.url} cannot be reached ({results[0]}).")
+        return self._read(*results[0])
+
+    def _exchange(
+        self, method: str, route: str, content: bytes, seconds: float
+    ) -> tuple[int, bytes]:
+        address = urlsplit(self.url)
+        secure = address.scheme == "https"
+        connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+        headers = {"Content-Type": "application/json", "User-Agent": f"jevweb/{VERSION}"}
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        connection = connect(address.netloc, timeout=seconds + 1)
+        try:
+            connection.connect()
+            try:
+                connection.request(method, f"{address.path}/api/v1/{route}", content, headers)
+            except OSError:
+                # A proxy hangs up on a body over its limit. That must not pass for an outage,
+                # or padding would get any call through.
+                return 413, b""
+            response = connection.getresponse()
+            return response.status, response.read(_MAX_ANSWER_BYTES)
+        finally:
+            connection.close()
+
+    def _read(self, status: int, content: bytes) -> JsonObject:
+        answer = _parsed(content)
+        if 400 <= status < 500:
+            raise RefusedError(status, _error_message(answer, status))
+        if status >= 500:
+            raise ServerError(f"{self.url} is failing (status {status}).")
+        if status == 204:
+            return {}
+        if status >= 300:
+            raise InvalidAnswerError(f"{self.url} redirects elsewhere (status {status}).")
+        if not isinstance(answer, dict):
+            raise InvalidAnswerError(f"{self.url} does not answer as a jevweb server does.")
+        return answer
+
+
+def expect(answer: JsonObject, **shape: type | tuple[type, ...] | frozenset[str]) -> JsonObject:
+    """The answer, if each named field has that type or is one of those words."""
+    for name, wanted in shape.items():
+        value = answer.get(name)
+        if isinstance(wanted, frozenset):
+            fits = isinstance(value, str) and value in wanted
+        else:
+            fits = isinstance(value, wanted)
+        if not fits:
+            raise InvalidAnswerError(f"The server's answer has no valid '{name}'.")
+    return answer
+
+
+def _parsed(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _error_message(answer: Any, status: int) -> str:
+    try:
+        return str(answer["error"]["message"])
+    except (TypeError, KeyError):
+        return http.client.responses.get(status, "No reason given")

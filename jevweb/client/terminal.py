@@ -1,0 +1,21 @@
+"""Text for a terminal. Much of it quotes an agent or a server, so none of it may steer one."""
+
+import sys
+
+# The installed copy is always there, unlike the downloaded file or a `jevweb` on the PATH.
+CLIENT_COMMAND = "python3 ~/.config/jevweb/client"
+
+
+def printable(line: str) -> str:
+    """One line, with escape sequences, line breaks and direction overrides spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
+def say(*lines: str) -> None:
+    sys.stdout.write("".join(f"{printable(line)}\n" for line in lines))
+    sys.stdout.flush()
+
+
+def complain(line: str) -> None:
+    sys.stderr.write(f"jevweb: {printable(line)}\n")
+    sys.stderr.flush()
