@@ -1,6 +1,7 @@
 """Parsed JSON, and the ways the engine walks it."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 JsonObject: TypeAlias = dict[str, Any]
@@ -18,12 +19,11 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(item)
 
 
-def map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    """A copy of the value with `change` applied to every string value."""
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, dict):
-        return {key: map_strings(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [map_strings(item, change) for item in value]
-    return value
+def compact(value: Any) -> str:
+    """JSON text with no padding. Control characters, NUL included, come out escaped."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
+def canonical(value: Any) -> bytes:
+    """The same bytes for the same value, whatever the order of its keys. For digests."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()

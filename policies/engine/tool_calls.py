@@ -22,7 +22,7 @@ _HOST_TOOLS = {
 _TOOL_BY_HOST_NAME = {name: tool for tool, names in _HOST_TOOLS.items() for name in names}
 
 _PATH = ("path", "file_path", "filePath", "notebook_path", "absolute_path")
-_HOST_ARGUMENTS = {
+_HOST_ARGUMENTS: dict[str, dict[str, tuple[str, ...]]] = {
     "bash": {"command": ("command", "cmd"), "workdir": ("workdir", "dir_path", "cwd")},
     "write": {"path": _PATH, "content": ("content", "file_text")},
     "edit": {

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
+
+.PHONY: run test test-hosts lint
+
+run: .venv/.run
+	@$(BIN)/jevweb serve $(ARGS)
+
+test: .venv/.test
+	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-hosts: .venv/.test
+	tests/hosts/install.sh $(shell echo "$(JEVWEB_TEST_HOSTS)" | tr , ' ')
+	$(BIN)/pytest tests/hosts $(ARGS)
+
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "jevweb needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing jevweb into .venv. The first time takes about a minute."
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/.%: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing the $* tools into .venv."
+	@$(INSTALL) -e '.[$*]'
+	@touch $@

@@ -1,0 +1,3 @@
+from jevweb.cli import main
+
+main()

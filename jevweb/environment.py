@@ -1,0 +1,75 @@
+"""Settings that come from outside: environment variables, and secrets kept in the data folder."""
+
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+# Reads NAME, or the file named by NAME_FILE.
+_env = environ.FileAwareEnv()
+_MIN_SECRET_CHARS = 32
+
+
+def text(name: str) -> str:
+    return str(_env.ENVIRON.get(name, "")).strip()
+
+
+def items(name: str) -> list[str]:
+    return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def whole_number(name: str, default: int) -> int:
+    given = text(name) or str(default)
+    if not given.isdecimal():
+        raise ImproperlyConfigured(f'{name} must be a whole number, not "{given}".')
+    return int(given)
+
+
+def switch(name: str) -> bool:
+    given = text(name).lower()
+    if given not in ("", "0", "false", "1", "true"):
+        raise ImproperlyConfigured(f'{name} must be true or false, not "{given}".')
+    return given in ("1", "true")
+
+
+def url(name: str, *schemes: str) -> str:
+    given = text(name)
+    if given and given.partition("://")[0] not in schemes:
+        raise ImproperlyConfigured(f"{name} must start with {':// or '.join(schemes)}://.")
+    return given
+
+
+def site_url(name: str) -> str:
+    given = url(name, "https", "http").rstrip("/")
+    if given and (urlsplit(given).path or not urlsplit(given).hostname):
+        raise ImproperlyConfigured(f"{name} must have no path, as in https://jevweb.example.com.")
+    return given
+
+
+def secret(name: str, file: Path) -> str:
+    """The variable if it is set. Otherwise the file, which the first process to need it makes."""
+    if given := text(name):
+        if len(given) < _MIN_SECRET_CHARS:
+            raise ImproperlyConfigured(f"{name} needs at least {_MIN_SECRET_CHARS} characters.")
+        return given
+    try:
+        if not file.exists():
+            _create_secret(file)
+        return file.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot keep {file} ({error.strerror}). Point JEVWEB_DATA_DIR at a writable folder."
+        ) from None
+
+
+def _create_secret(file: Path) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Linking a finished file lets processes that start together agree on one secret.
+    with tempfile.NamedTemporaryFile("w", dir=file.parent) as draft, suppress(FileExistsError):
+        draft.write(secrets.token_urlsafe(48) + "\n")
+        draft.flush()
+        file.hardlink_to(draft.name)

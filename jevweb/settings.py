@@ -1,0 +1,177 @@
+"""One settings module: driven by the environment, and safe with none set."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+import platformdirs
+
+from jevweb import environment
+from policies.engine.limits import MAX_BODY_BYTES
+
+django_stubs_ext.monkeypatch()
+
+_PACKAGE = Path(__file__).resolve().parent
+# The wheel carries the templates inside this package; a checkout has them beside it.
+_INSTALLED = (_PACKAGE / "templates").is_dir()
+
+JEVWEB_DATA_DIR = (
+    Path(
+        environment.text("JEVWEB_DATA_DIR")
+        or (platformdirs.user_data_dir("jevweb") if _INSTALLED else _PACKAGE.parent / "data")
+    )
+    .expanduser()
+    .absolute()
+)
+JEVWEB_URL = environment.site_url("JEVWEB_URL")
+JEVWEB_PRIVATE_HOSTS = frozenset(
+    host.lower().strip("[]") for host in environment.items("JEVWEB_PRIVATE_HOSTS")
+)
+JEVWEB_RATE_LIMIT = environment.whole_number("JEVWEB_RATE_LIMIT", 6000)
+JEVWEB_ENCRYPTION_KEY = environment.secret(
+    "JEVWEB_ENCRYPTION_KEY", JEVWEB_DATA_DIR / "encryption.key"
+)
+REDIS_URL = environment.url("REDIS_URL", "redis", "rediss")
+
+SECRET_KEY = environment.secret("JEVWEB_SECRET_KEY", JEVWEB_DATA_DIR / "secret.key")
+DEBUG = environment.switch("JEVWEB_DEBUG")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if JEVWEB_URL:
+    ALLOWED_HOSTS.append(urlsplit(JEVWEB_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [JEVWEB_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = JEVWEB_URL.startswith("https:")
+# Browsers share cookies between ports, and developers run other Django sites on localhost.
+SESSION_COOKIE_NAME = "jevweb_session"
+CSRF_COOKIE_NAME = "jevweb_csrf"
+CSRF_FAILURE_VIEW = "policies.views.errors.csrf_failure"
+
+if _database_url := environment.url("DATABASE_URL", "postgres", "postgresql"):
+    _database: dict[str, Any] = environ.Env.db_url_config(_database_url)
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 5, "timeout": 10}
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": JEVWEB_DATA_DIR / "jevweb.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "jevweb.apps.ProjectConfig",
+    "policies",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "jevweb.urls"
+WSGI_APPLICATION = "jevweb.wsgi.application"
+APPEND_SLASH = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+# The policy form has about ten fields for each of up to 1,000 rules.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [(_PACKAGE if _INSTALLED else _PACKAGE.parent) / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "policies.views.template_filters",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+AUTH_USER_MODEL = "policies.User"
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["policies.api.authentication.BearerAuthentication"],
+    "DEFAULT_PARSER_CLASSES": ["policies.api.parsing.StrictJsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "policies.api.schema.Schema",
+    "EXCEPTION_HANDLER": "policies.api.errors.handle_exception",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "jevweb",
+    "DESCRIPTION": "Send a token as `Authorization: Bearer`. The token chooses the team.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Its warnings are 4xx answers, whose paths can hold one-time links.
+        "django.request": {"level": "ERROR"},
+        "django.security.csrf": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,110 @@
+"""Who may do what, and which objects they can see.
+
+Every lookup starts from the actor's team, so another team's object is simply not found.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+
+from policies.models import Approval, Call, Membership, OneTimeLink, Role, Team, Token, User
+
+
+class Right(Enum):
+    """Each value finishes the sentence "You may not …"."""
+
+    READ_POLICY = "read the policy"
+    SUBMIT_CALLS = "submit calls"
+    READ_OWN = "read your own calls and consent"
+    CONSENT = "give or withdraw consent"
+    MANAGE_OWN_TOKENS = "manage tokens"
+    READ_TEAM = "read the whole team's records"
+    APPROVE = "approve other people's calls"
+    MANAGE_TEAM = "change the team's policy, judges or people"
+
+
+_EVERYONE = {Right.READ_POLICY, Right.READ_OWN, Right.MANAGE_OWN_TOKENS}
+_DEVELOPER = _EVERYONE | {Right.SUBMIT_CALLS, Right.CONSENT}
+_ROLE_RIGHTS: dict[str, set[Right]] = {
+    Role.LEAD: set(Right),
+    Role.REVIEWER: _DEVELOPER | {Right.READ_TEAM, Right.APPROVE},
+    Role.AUDITOR: _EVERYONE | {Right.READ_TEAM},
+    Role.MEMBER: _DEVELOPER,
+}
+# The agent can read the token on its laptop, so that token must change nothing that matters.
+_AGENT_RIGHTS = {Right.READ_POLICY, Right.SUBMIT_CALLS, Right.READ_OWN}
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A person acting in one team, through a token or, with none, a signed-in browser."""
+
+    member: Membership
+    token: Token | None = None
+
+    @property
+    def team(self) -> Team:
+        return self.member.team
+
+    @property
+    def user(self) -> User:
+        return self.member.user
+
+    @property
+    def is_agent(self) -> bool:
+        return self.token is not None and self.token.kind == "agent"
+
+    def may(self, right: Right) -> bool:
+        return right in _ROLE_RIGHTS[self.member.role] and (
+            not self.is_agent or right in _AGENT_RIGHTS
+        )
+
+    def require(self, right: Right) -> None:
+        if self.may(right):
+            return
+        if right in _ROLE_RIGHTS[self.member.role]:
+            raise PermissionDenied(
+                f"An agent token may not {right.value}. Use the browser or an api token."
+            )
+        raise PermissionDenied(
+            f"The {self.member.role} role may not {right.value}. Ask a lead of this team."
+        )
+
+    @cached_property
+    def can(self) -> dict[str, bool]:
+        """For templates: `actor.can.manage_team`."""
+        return {right.name.lower(): self.may(right) for right in Right}
+
+
+def members_of(team: Team) -> QuerySet[Membership]:
+    return Membership.objects.filter(team=team, removed_at=None).select_related("user", "team")
+
+
+def memberships_of(user: User) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user, removed_at=None).select_related("user", "team")
+
+
+def open_invitations(team: Team) -> QuerySet[OneTimeLink]:
+    return OneTimeLink.usable(OneTimeLink.Purpose.INVITATION).filter(team=team)
+
+
+def own_calls(actor: Actor) -> QuerySet[Call]:
+    calls = Call.objects.filter(member=actor.member)
+    return calls.filter(token=actor.token) if actor.is_agent else calls
+
+
+def visible_calls(actor: Actor) -> QuerySet[Call]:
+    return Call.objects.filter(team=actor.team) if actor.may(Right.READ_TEAM) else own_calls(actor)
+
+
+def visible_approvals(actor: Actor) -> QuerySet[Approval]:
+    approvals = Approval.objects.filter(team=actor.team)
+    return approvals if actor.may(Right.READ_TEAM) else approvals.filter(call__member=actor.member)
+
+
+def manageable_tokens(actor: Actor) -> QuerySet[Token]:
+    tokens = Token.objects.filter(member__team=actor.team, revoked_at=None)
+    return tokens if actor.may(Right.MANAGE_TEAM) else tokens.filter(member=actor.member)

@@ -1,0 +1,30 @@
+from typing import Any
+from uuid import UUID
+
+from policies.access import Actor
+from policies.models import AuditEntry, Team, User
+
+
+def record(event: str, subject_id: UUID, *, actor: Actor, **details: Any) -> None:
+    """Call this inside the transaction of the change that it describes."""
+    AuditEntry.objects.create(
+        team=actor.team,
+        actor=actor.user.email,
+        token_id=actor.token.pk if actor.token else None,
+        event=event,
+        subject_id=subject_id,
+        details=details,
+    )
+
+
+def record_for_site(
+    event: str, subject_id: UUID, *, team: Team | None, user: User | None, **details: Any
+) -> None:
+    """For what is done from outside any membership: by a site admin, or by the operator."""
+    AuditEntry.objects.create(
+        team=team,
+        actor=user.email if user else "",
+        event=event,
+        subject_id=subject_id,
+        details=details,
+    )

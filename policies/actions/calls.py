@@ -1,0 +1,106 @@
+"""Deciding a call, in the order that docs/policy.md describes."""
+
+import time
+from contextlib import ExitStack
+from datetime import datetime, timedelta
+
+from django.db import IntegrityError
+from django.utils import timezone
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.judgments import planning
+from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
+from policies.actions.settling import apply_decision, settle_call
+from policies.actions.submissions import CallSubmission, build_call
+from policies.actions.tokens import note_live_call
+from policies.background.waiting import place_to_wait
+from policies.engine.decision import Decision, decide, needs_outside_judges
+from policies.engine.gate_questions import GATE_QUESTIONS
+from policies.engine.project_policy import read_project_policy
+from policies.engine.redaction import redact_json
+from policies.engine.words import Outcome
+from policies.judges.inspecting import inspect_call
+from policies.models import Call, Judgment
+from policies.models.policy_versions import current_policy
+from policies.models.transactions import release_connection, writing
+
+_REPEAT_POLL_SECONDS = 0.03
+
+
+def submit_call(submission: CallSubmission, *, actor: Actor, received_at: datetime) -> Call:
+    """The call, committed and with an action."""
+    key = submission.idempotency_key(actor)
+    if key and (earlier := _earlier_call(key)):
+        return earlier
+    try:
+        return _decide_new_call(submission, key, actor, received_at)
+    except IntegrityError:
+        if key and (earlier := _earlier_call(key)):
+            return earlier
+        raise
+
+
+def record_outcome(call: Call, *, actor: Actor, outcome: Outcome) -> None:
+    with writing():
+        if Call.objects.filter(pk=call.pk).exclude(outcome=outcome).update(outcome=outcome):
+            before = call.outcome or None
+            audit.record("call.outcome", call.pk, actor=actor, before=before, after=outcome)
+    call.outcome = outcome
+
+
+def _decide_new_call(
+    submission: CallSubmission, key: str | None, actor: Actor, received_at: datetime
+) -> Call:
+    policy = current_policy(actor.team)
+    mode = policy.mode_for(actor.user.email)
+    tool_call = submission.normalised()
+    project, notices = read_project_policy(submission.project_policy, policy.gate.thresholds)
+    inspection = inspect_call(policy, tool_call, received_at, project)
+
+    call = build_call(submission, tool_call, inspection, actor=actor)
+    call.idempotency_key, call.mode, call.notices = key, mode, redact_json(notices)
+    judgments: list[Judgment] = []
+    if project.outside_judges and needs_outside_judges(policy, inspection, mode):
+        judgments = planning.plan_judgments(call, "gate", planning.state_of(call), GATE_QUESTIONS)
+    call.needs_consent = any(judgment.consent is None for judgment in judgments)
+    primary = next((judgment for judgment in judgments if judgment.decides), None)
+
+    def decision_so_far() -> Decision:
+        reply = primary.reply if primary else None
+        return decide(policy, inspection, reply, mode=mode, can_ask=submission.can_ask)
+
+    with ExitStack() as stack:
+        decision = decision_so_far()
+        if primary and decision.action is None:
+            claim_a_wait(primary, stack, received_at)
+            decision = decision_so_far()
+        with writing():
+            apply_decision(call, decision, actor=actor)
+            call.save(force_insert=True)
+            planning.save_and_start(judgments)
+            if call.origin == "live":
+                note_live_call(call.token)
+        if primary and decision.action is None:
+            await_judgment(primary)
+            call = Call.objects.defer("content").get(pk=call.pk)
+    return call
+
+
+def _earlier_call(key: str) -> Call | None:
+    """The call that this request repeats. If its first caller is still waiting, so does this."""
+    same = Call.objects.filter(idempotency_key=key).defer("content")
+    call = same.first()
+    if call is None or call.action:
+        return call
+    deadline = call.created_at + timedelta(milliseconds=call.policy.deadline_ms)
+    polls = int((deadline - timezone.now()).total_seconds() / _REPEAT_POLL_SECONDS)
+    with place_to_wait(call.team_id) as may_wait:
+        for _ in range(polls if may_wait else 0):
+            release_connection()
+            time.sleep(_REPEAT_POLL_SECONDS)
+            if timezone.now() >= deadline or same.exclude(action="").exists():
+                break
+    with writing():
+        settle_call(call.pk, "deadline" if may_wait else "overload")
+    return same.get()

@@ -1,0 +1,35 @@
+from django.utils import timezone
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.errors import ConflictError
+from policies.models import Consent
+from policies.models.policy_versions import current_policy
+from policies.models.transactions import writing
+from policies.reports.consent import consent_status
+
+
+def give_consent(*, actor: Actor, digest: str) -> None:
+    """Accept exactly the disclosure that the person read."""
+    with writing():
+        status = consent_status(actor.member, current_policy(actor.team.lock()))
+        if not status.judges:
+            raise ConflictError("The policy names no outside judge, so there is nothing to accept.")
+        if digest != status.digest:
+            raise ConflictError("The disclosure is not the one that you read. Read it again.")
+        for item in status.judges:
+            if item.consent is None:
+                disclosure = item.disclosure.model_dump()
+                consent = Consent.objects.create(
+                    member=actor.member, judge=item.judge, disclosure=disclosure
+                )
+                audit.record("consent.given", consent.pk, actor=actor, disclosure=disclosure)
+
+
+def withdraw_consent(*, actor: Actor) -> None:
+    """For every judge, including any that the policy no longer names."""
+    with writing():
+        for consent in actor.member.consents.filter(withdrawn_at=None).select_related("judge"):
+            consent.withdrawn_at = timezone.now()
+            consent.save(update_fields=["withdrawn_at"])
+            audit.record("consent.withdrawn", consent.pk, actor=actor, judge=consent.judge.name)

@@ -1,0 +1,11 @@
+class ConflictError(Exception):
+    """The request was valid, but things as they stand do not allow it. The message says why."""
+
+
+class StaleVersionError(ConflictError):
+    """Someone else published since the writer last read the policy."""
+
+    def __init__(self, version: int) -> None:
+        super().__init__(
+            f"The policy is now at version {version}. Read it again and reapply your change."
+        )

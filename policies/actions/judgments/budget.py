@@ -1,0 +1,73 @@
+"""Daily budgets that hold however many requests start at once.
+
+A request's cost is known only afterwards, so each one holds an estimate while it is under way.
+"""
+
+from datetime import date
+from typing import Literal
+
+from django.db.models import F, Sum
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from policies.engine.json_values import compact
+from policies.engine.policy import Budget
+from policies.models import DailyUsage, Judgment, Team
+
+# Jev counts about 3.8 characters to a token. An estimate should err on the high side.
+_CHARS_PER_TOKEN = 3
+# Sums of floats can miss a limit that they equal.
+_ROUNDING_USD = 1e-9
+
+
+def reserve(judgment: Judgment, team: Team, budget: Budget) -> Literal["granted", "busy", "spent"]:
+    """Count one request. Call this inside a transaction, with the team locked if it has a budget.
+
+    `busy` means that requests under way may use up what is left, so it is too early to tell.
+    """
+    today = timezone.now().date()
+    usage, _ = DailyUsage.objects.get_or_create(judge=judgment.judge, day=today)
+    if budget != Budget():
+        used = DailyUsage.objects.filter(judge__team=team, day=today).aggregate(
+            requests=Sum("requests"), usd=Sum("spent_usd")
+        )
+        if budget.daily_calls is not None and used["requests"] >= budget.daily_calls:
+            return "spent"
+        if budget.daily_usd is not None:
+            answer = _hold(judgment, team, usage, budget.daily_usd - used["usd"])
+            if answer != "granted":
+                return answer
+    DailyUsage.objects.filter(pk=usage.pk).update(requests=F("requests") + 1)
+    return "granted"
+
+
+def charge(judgment: Judgment, day: date) -> None:
+    """Call this inside the transaction that finishes the judgment, and so ends its hold."""
+    cost = judgment.cost_usd
+    DailyUsage.objects.filter(judge=judgment.judge, day=day).update(
+        answers=F("answers") + int(judgment.status == "answered"),
+        spent_usd=F("spent_usd") + (cost or 0.0),
+        dearest_usd=Greatest("dearest_usd", cost or 0.0),
+        unpriced=F("unpriced") + int(cost is None),
+    )
+
+
+def _hold(
+    judgment: Judgment, team: Team, usage: DailyUsage, left_usd: float
+) -> Literal["granted", "busy", "spent"]:
+    priced = judgment.judge.price_of(len(compact(judgment.payload)) // _CHARS_PER_TOKEN, 0)
+    estimate = max(usage.dearest_usd, priced or 0.0)
+    if left_usd < _ROUNDING_USD or estimate > left_usd + _ROUNDING_USD:
+        return "spent"
+    holds = list(
+        Judgment.objects.filter(status="pending", judge__team=team, held_usd__isnull=False)
+        .exclude(pk=judgment.pk)
+        .values_list("judge_id", "held_usd")
+    )
+    # Until a judge has answered today there is no telling what it charges: one request finds out.
+    if not usage.answers and any(judge_id == judgment.judge_id for judge_id, _ in holds):
+        return "busy"
+    if estimate + sum(held or 0.0 for _, held in holds) > left_usd + _ROUNDING_USD:
+        return "busy"
+    judgment.held_usd = estimate
+    return "granted"

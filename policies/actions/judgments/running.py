@@ -1,0 +1,123 @@
+"""The task's side of a judgment: claim the row by lease, get an answer, and finish it once."""
+
+import logging
+import time
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from django.db.models import Q
+from django.utils import timezone
+
+from policies.actions.judgments import budget
+from policies.actions.judgments.planning import RUN_JUDGMENT
+from policies.actions.judgments.reuse import cached_judgment, shared_request
+from policies.actions.judgments.sending import LATE_ANSWER_SECONDS, TOO_LATE, consent_refusal, send
+from policies.actions.settling import settle_call
+from policies.background import queue
+from policies.background.waiting import announce_finished
+from policies.judges.replies import Answered, Failed, Usage
+from policies.models import Judgment
+from policies.models.transactions import release_connection, writing
+
+logger = logging.getLogger(__name__)
+
+_LEASE_MARGIN_SECONDS = LATE_ANSWER_SECONDS + 2
+_RESUMED_AT_ONCE = 500
+# Other failures belong to one person or one deadline, so each call finds out for itself.
+_SHARED_FAILURES = ("error", "invalid_answer")
+
+
+def run_judgment(judgment_id: UUID) -> None:
+    """Safe to run twice: only the holder of the lease gets anywhere."""
+    judgment = (
+        Judgment.objects.filter(pk=judgment_id, status="pending")
+        .select_related("judge", "call__member__user", "call__member__team")
+        .defer("call__content", "call__inspection")
+        .first()
+    )
+    if judgment is None:
+        return
+    seconds = judgment.call.policy.deadline_ms / 1000
+    if judgment.deadline_at:
+        seconds = (judgment.deadline_at - timezone.now()).total_seconds()
+    deadline = time.monotonic() + seconds
+    if _claim(judgment, max(seconds, 0)):
+        _obtain_and_finish(judgment, deadline)
+
+
+def resume_lost_judgments() -> None:
+    lost = Judgment.objects.filter(status="pending", lost_at__lte=timezone.now())
+    for judgment_id in lost.order_by("lost_at").values_list("pk", flat=True)[:_RESUMED_AT_ONCE]:
+        queue.start_here(RUN_JUDGMENT, str(judgment_id))
+
+
+def _claim(judgment: Judgment, seconds: float) -> bool:
+    now = timezone.now()
+    judgment.lease = uuid4()
+    free = Judgment.objects.filter(
+        Q(lease=None) | Q(lost_at__lte=now), pk=judgment.pk, status="pending"
+    )
+    lost_at = now + timedelta(seconds=seconds + _LEASE_MARGIN_SECONDS)
+    with writing():
+        return bool(free.update(lease=judgment.lease, lost_at=lost_at))
+
+
+def _obtain_and_finish(judgment: Judgment, deadline: float) -> None:
+    while time.monotonic() < deadline:
+        with shared_request(judgment.cache_key) as (shared, is_ours):
+            if is_ours:
+                result, reused = _from_cache_or_judge(judgment, deadline)
+                # Finishing first leaves no moment when neither this nor the cache has the answer.
+                _finish(judgment, result, deadline, reused=reused)
+                shared.set_result(result)
+                return
+        release_connection()
+        try:
+            theirs = shared.result(timeout=deadline - time.monotonic())
+        except TimeoutError:
+            break
+        if isinstance(theirs, Answered) or (theirs and theirs.reason in _SHARED_FAILURES):
+            _finish(judgment, consent_refusal(judgment) or theirs, deadline, reused=True)
+            return
+    _finish(judgment, TOO_LATE, deadline, reused=False)
+
+
+def _from_cache_or_judge(judgment: Judgment, deadline: float) -> tuple[Answered | Failed, bool]:
+    if earlier := cached_judgment(judgment.cache_key, judgment.call.policy.cache_seconds):
+        return consent_refusal(judgment) or Answered(earlier.answers, earlier.model, Usage()), True
+    return send(judgment, deadline), False
+
+
+def _finish(
+    judgment: Judgment, result: Answered | Failed, deadline: float, *, reused: bool
+) -> None:
+    if isinstance(result, Answered):
+        judgment.take_answers(result.answers, result.model, cached=reused)
+        judgment.late = time.monotonic() > deadline
+    else:
+        judgment.give_up(result.reason, result.detail)
+    if not judgment.attempts:
+        judgment.payload = None
+    usage = None if reused else result.usage
+    if usage:
+        _note_usage(judgment, usage)
+
+    with writing():
+        leased = Judgment.objects.filter(pk=judgment.pk, status="pending", lease=judgment.lease)
+        if not leased.select_for_update(no_key=True).exists():
+            logger.warning("Judgment %s outlived its lease, and another task has it.", judgment.pk)
+            return
+        if judgment.decides and not settle_call(judgment.call_id, judgment.reply):
+            judgment.late |= bool(judgment.deadline_at and judgment.answers)
+        judgment.save()
+        if usage and judgment.sent_at:
+            budget.charge(judgment, judgment.sent_at.date())
+    if judgment.deadline_at:
+        announce_finished(judgment.pk)
+
+
+def _note_usage(judgment: Judgment, usage: Usage) -> None:
+    judgment.input_tokens, judgment.output_tokens = usage.input_tokens, usage.output_tokens
+    judgment.cost_usd = usage.cost_usd
+    if judgment.cost_usd is None:
+        judgment.cost_usd = judgment.judge.price_of(usage.input_tokens, usage.output_tokens)

@@ -1,0 +1,114 @@
+"""Asking the judge: consent and budget before every attempt, and retries within the deadline."""
+
+import random
+import time
+
+from cryptography.fernet import InvalidToken
+from django.conf import settings
+from django.utils import timezone
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.judgments import budget
+from policies.engine.policy import Budget
+from policies.judges import systemone
+from policies.judges.outbound import client_for_thread
+from policies.judges.replies import Answered, Failed
+from policies.models import Consent, Judgment
+from policies.models.policy_versions import current_policy
+from policies.models.secrets import decrypt
+from policies.models.transactions import release_connection, writing
+
+# A request that is under way is paid for, so it gets a little longer to bring its answer.
+LATE_ANSWER_SECONDS = 3.0
+TOO_LATE = Failed("deadline", "The deadline passed before the request could be sent.")
+
+_MAX_ATTEMPTS = 3
+_FIRST_PAUSE_SECONDS = 0.1
+_BUDGET_POLL_SECONDS = 0.05
+_BUDGET_BUSY = Failed("budget", "Requests under way may use up what is left of today's budget.")
+
+
+def send(judgment: Judgment, deadline: float) -> Answered | Failed:
+    """`deadline` is on the monotonic clock."""
+    try:
+        api_key = decrypt(judgment.judge.encrypted_api_key)
+    except InvalidToken:
+        return Failed(
+            "error",
+            "The judge's key cannot be decrypted. Give every process the same "
+            "JEVWEB_ENCRYPTION_KEY, or enter the key again.",
+        )
+    result: Answered | Failed = Failed("error", "The server stopped during each attempt.")
+    while judgment.attempts < _MAX_ATTEMPTS:
+        if refusal := _clear_to_send(judgment, deadline):
+            return refusal
+        release_connection()
+        started = time.monotonic()
+        result = systemone.ask(
+            client_for_thread(settings.JEVWEB_PRIVATE_HOSTS),
+            judgment.destination,
+            api_key,
+            judgment.payload,
+            seconds=deadline - started + LATE_ANSWER_SECONDS,
+        )
+        judgment.latency_ms = round((time.monotonic() - started) * 1000)
+        if isinstance(result, Answered) or not result.retryable:
+            break
+        backoff = _FIRST_PAUSE_SECONDS * 2 ** (judgment.attempts - 1) * random.uniform(0.75, 1)
+        pause = max(backoff, result.retry_after_seconds or 0)
+        if judgment.attempts == _MAX_ATTEMPTS or time.monotonic() + pause >= deadline:
+            break
+        time.sleep(pause)
+    return result
+
+
+def consent_refusal(judgment: Judgment) -> Failed | None:
+    assert judgment.consent_id is not None
+    standing = Consent.objects.filter(pk=judgment.consent_id, withdrawn_at=None)
+    if not standing.exists():
+        return Failed("no_consent", "Consent was withdrawn before the request was sent.")
+    if judgment.judge.url != judgment.destination:
+        return Failed("no_consent", "The judge's address changed before the request was sent.")
+    return None
+
+
+def _clear_to_send(judgment: Judgment, deadline: float) -> Failed | None:
+    refusal: Failed | None = TOO_LATE
+    while time.monotonic() < deadline:
+        refusal = _begin_attempt(judgment)
+        if refusal is not _BUDGET_BUSY:
+            break
+        release_connection()
+        time.sleep(_BUDGET_POLL_SECONDS)
+    return refusal
+
+
+def _begin_attempt(judgment: Judgment) -> Failed | None:
+    """Commit the receipt, so that nothing can leave without one."""
+    member = judgment.call.member
+    limits = current_policy(member.team).budget
+    with writing():
+        if limits != Budget():
+            member.team.lock()
+        if refusal := consent_refusal(judgment):
+            return refusal
+        match budget.reserve(judgment, member.team, limits):
+            case "busy":
+                return _BUDGET_BUSY
+            case "spent":
+                return Failed("budget", "Today's budget is used up. It renews at midnight UTC.")
+        judgment.attempts += 1
+        if judgment.sent_at is None:
+            judgment.sent_at = timezone.now()
+            audit.record(
+                "judgment.sent",
+                judgment.pk,
+                actor=Actor(member),
+                call=str(judgment.call_id),
+                judge=judgment.judge.name,
+                destination=judgment.destination,
+                consent=str(judgment.consent_id),
+            )
+        judgment.save(update_fields=["attempts", "sent_at", "held_usd"])
+    return None

@@ -1,0 +1,117 @@
+"""The output check: after a call has run, look for a leaked secret and name its failure."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import IntegrityError
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.calls import record_outcome
+from policies.actions.judgments import planning
+from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
+from policies.engine.output_check import (
+    OUTPUT_QUESTIONS,
+    OutputAdvice,
+    advise_on_failure,
+    advise_on_leak,
+    is_leak,
+)
+from policies.engine.patterns import names_a_tool
+from policies.engine.redaction import find_leak
+from policies.judges.builtin.failures import classify_failure
+from policies.models import Call, Judgment, OutputCheck
+from policies.models.transactions import writing
+
+
+@dataclass(frozen=True)
+class CheckedOutput:
+    advice: OutputAdvice
+    # What the model should read instead of the output.
+    redacted_output: str | None = None
+
+
+def check_output(
+    call: Call, *, actor: Actor, output: str, is_error: bool, received_at: datetime
+) -> CheckedOutput:
+    if not call.outcome:
+        # Most hosts report nothing when a person says yes, but then the call has an output.
+        record_outcome(call, actor=actor, outcome="approved" if call.action == "ask" else "ran")
+    policy = call.policy.output
+    inspection = call.read_inspection()
+    watched = names_a_tool(policy.tools, inspection.tool, inspection.host_tool)
+    if call.mode == "off" or not watched or not output.strip():
+        return CheckedOutput(OutputAdvice())
+
+    found = find_leak(output)
+    failure = classify_failure(found.redacted, is_error)
+    check = OutputCheck(
+        call=call,
+        is_error=is_error,
+        leak=is_leak(policy, found.strength),
+        leak_strength=found.strength,
+        leak_kinds=list(found.kinds),
+        builtin_class=failure.name,
+        builtin_confidence=failure.confidence,
+        output=found.redacted,
+    )
+    enforced = call.mode == "enforce"
+    if check.leak:
+        advice = advise_on_leak(check.leak_kinds, removed=enforced)
+        _save(check, advice, [], actor)
+        return CheckedOutput(advice, found.redacted if enforced else None)
+
+    advice = advise_on_failure(policy, failure.name, failure.confidence)
+    judgments = []
+    if inspection.project.outside_judges and "output" in call.policy.disclosure.fields:
+        state = planning.state_of(call) | {"is_error": is_error, "output": found.redacted}
+        del state["user_request"]
+        judgments = planning.plan_judgments(call, "output", state, OUTPUT_QUESTIONS)
+    return CheckedOutput(_consult(check, advice, judgments, actor, received_at))
+
+
+def _consult(
+    check: OutputCheck,
+    advice: OutputAdvice,
+    judgments: list[Judgment],
+    actor: Actor,
+    received_at: datetime,
+) -> OutputAdvice:
+    """The primary judge's class where it has one in time, and otherwise the built-in judge's."""
+    primary = judgments[0] if judgments else None
+    with ExitStack() as stack:
+        if primary and primary.status == "pending" and check.call.mode == "enforce":
+            claim_a_wait(primary, stack, received_at)
+        if not _save(check, advice, judgments, actor):
+            return advice
+        if primary and primary.deadline_at:
+            await_judgment(primary)
+            primary.refresh_from_db(fields=["answers", "late"])
+    if primary and primary.answers and not primary.late:
+        answer = primary.answers["failure_class"]
+        advice = advise_on_failure(check.call.policy.output, answer["choice"], answer["confidence"])
+        with writing():
+            _note_advice(check, advice)
+            check.save(update_fields=["failure_class", "notice"])
+    return advice
+
+
+def _save(
+    check: OutputCheck, advice: OutputAdvice, judgments: list[Judgment], actor: Actor
+) -> bool:
+    """False for a repeat. A call keeps its first output, though a repeat is still answered."""
+    _note_advice(check, advice)
+    try:
+        with writing():
+            check.save(force_insert=True)
+            planning.save_and_start(judgments)
+            event = "output.leaked" if check.leak else "output.checked"
+            audit.record(event, check.call_id, actor=actor, secrets=check.leak_kinds)
+    except IntegrityError:
+        return False
+    return True
+
+
+def _note_advice(check: OutputCheck, advice: OutputAdvice) -> None:
+    check.failure_class, check.notice = advice.failure_class or "", advice.notice or ""

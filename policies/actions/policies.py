@@ -1,0 +1,60 @@
+from typing import Any
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.errors import StaleVersionError
+from policies.engine.errors import InvalidInputError
+from policies.engine.policy import Policy, read_policy
+from policies.engine.policy_changes import changes_between
+from policies.models import Judge, PolicyVersion, Team
+from policies.models.policy_versions import current_policy
+from policies.models.transactions import writing
+
+
+def check_policy(team: Team, document: Any) -> Policy:
+    """The policy, if this team could publish it."""
+    policy = read_policy(document)
+    _check_judges(team, policy)
+    return policy
+
+
+def publish_policy(
+    *, actor: Actor, document: Any, reason: str, based_on: int | None = None
+) -> PolicyVersion:
+    policy = read_policy(document)
+    with writing():
+        team = actor.team.lock()
+        if based_on not in (None, team.policy_version):
+            raise StaleVersionError(team.policy_version)
+        _check_judges(team, policy)
+        before = current_policy(team) if team.policy_version else Policy()
+        version = PolicyVersion.objects.create(
+            team=team,
+            number=team.policy_version + 1,
+            document=policy.model_dump(),
+            author=actor.user,
+            reason=reason,
+        )
+        Team.objects.filter(pk=team.pk).update(policy_version=version.number)
+        audit.record(
+            "policy.published",
+            version.pk,
+            actor=actor,
+            version=version.number,
+            reason=reason,
+            changes=[change._asdict() for change in changes_between(before, policy)],
+        )
+    actor.team.policy_version = version.number
+    return version
+
+
+def _check_judges(team: Team, policy: Policy) -> None:
+    names = sorted(Judge.of(team).values_list("name", flat=True))
+    advice = f"Its judges are {', '.join(names)}." if names else "Add a judge first."
+    problems = {
+        f"judges.{role}": f'This team has no judge named "{name}". {advice}'
+        for role, name in policy.judges.by_role().items()
+        if name not in names
+    }
+    if problems:
+        raise InvalidInputError(problems)

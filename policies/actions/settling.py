@@ -1,0 +1,80 @@
+"""Writing a decision onto its call: at once, or when the primary judge has had its say."""
+
+from dataclasses import asdict
+from uuid import UUID
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.approvals import request_approval, use_approval
+from policies.engine.decision import Decision, PrimaryReply, decide
+from policies.models import Call
+
+_DECIDED_FIELDS = (
+    "verdict",
+    "action",
+    "would",
+    "reasons",
+    "unavailable_reason",
+    "needs_consent",
+    "approval",
+    "notices",
+)
+
+
+def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
+    """Call this inside a transaction, and save the call in the same one."""
+    call.verdict = decision.verdict
+    call.would = decision.would or ""
+    call.reasons = [asdict(reason) for reason in decision.reasons]
+    call.unavailable_reason = decision.unavailable_reason or ""
+    call.needs_consent |= decision.unavailable_reason == "no_consent"
+    if decision.action and not call.action:
+        call.action = decision.action
+        if decision.approvable and call.origin == "live":
+            _put_to_a_person(call, actor)
+    audit.record(
+        "call.pending" if call.verdict == "pending" else "call.decided",
+        call.pk,
+        actor=actor,
+        tool=call.tool,
+        origin=call.origin,
+        mode=call.mode,
+        verdict=call.verdict,
+        action=call.action or None,
+        would=decision.would,
+        unavailable_reason=decision.unavailable_reason,
+        decided_by=[
+            reason.rule or f"{reason.source}:{reason.question}" for reason in decision.reasons
+        ],
+        policy_version=call.policy_version,
+    )
+
+
+def settle_call(call_id: UUID, primary: PrimaryReply) -> bool:
+    """Call this inside a transaction. The judge and the deadline race, and the first one counts."""
+    call = (
+        Call.objects.select_for_update(of=("self",), no_key=True)
+        .select_related("member__user", "member__team", "token")
+        .defer("content")
+        .filter(pk=call_id, verdict="pending")
+        .first()
+    )
+    if call is None:
+        return False
+    decision = decide(
+        call.policy, call.read_inspection(), primary, mode=call.decided_in, can_ask=call.can_ask
+    )
+    apply_decision(call, decision, actor=Actor(call.member, call.token))
+    call.save(update_fields=_DECIDED_FIELDS)
+    return True
+
+
+def _put_to_a_person(call: Call, actor: Actor) -> None:
+    if approval := use_approval(call, actor=actor):
+        call.action = "allow"
+        call.notices = [*call.notices, f"Approved for this once by {approval.answered_by}."]
+    elif not call.can_ask:
+        approval = request_approval(call, actor=actor)
+        if approval.approved is False:
+            call.notices = [*call.notices, f"{approval.answered_by} declined this call."]
+    call.approval = approval

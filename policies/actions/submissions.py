@@ -1,0 +1,133 @@
+"""A call as a host sends it, and the row that stores it."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from pydantic import AwareDatetime, BeforeValidator, Field
+
+from policies.access import Actor
+from policies.engine.errors import InvalidInputError
+from policies.engine.inspection import Inspection
+from policies.engine.json_values import JsonObject, canonical, compact
+from policies.engine.redaction import redact_json
+from policies.engine.tool_calls import ToolCall, normalise
+from policies.engine.validation import NoNul, NotBlank, OpenDocument, Printable
+from policies.models import Call
+from policies.models.calls import INSPECTION
+
+_SUMMARY_CHARS = 300
+_CLOCK_DRIFT = timedelta(days=1)
+_YEARS = range(2000, 3000)
+
+
+def _moment(value: Any) -> Any:
+    try:
+        moment = datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("Write a time with its offset, as in 2027-01-31T18:00:00Z.") from None
+    if moment.year not in _YEARS:
+        raise ValueError(f"Give a time in the years {_YEARS[0]} to {_YEARS[-1]}.")
+    return moment
+
+
+Moment = Annotated[AwareDatetime, BeforeValidator(_moment)]
+Folder = Annotated[str, Field(max_length=4096), NoNul]
+HostId = Annotated[str, Field(max_length=500), NoNul]
+
+
+class CallSubmission(OpenDocument):
+    tool: Annotated[str, Field(max_length=200), NotBlank, Printable]
+    arguments: JsonObject
+    cwd: Folder | None = None
+    project_root: Folder | None = None
+    home: Folder | None = None
+    user_request: str | None = None
+    host: Annotated[str, Field(max_length=100), Printable] | None = None
+    run_id: HostId | None = None
+    call_id: HostId | None = None
+    can_ask: bool = True
+    origin: Literal["live", "import", "test"] = "live"
+    occurred_at: Moment | None = Field(None, description="When an imported call was made.")
+    project_policy: Any = Field(None, description="The content of the repository's .jevweb.json.")
+
+    def normalised(self) -> ToolCall:
+        return normalise(
+            self.tool,
+            self.arguments,
+            cwd=self.cwd,
+            project_root=self.project_root,
+            home=self.home,
+            user_request=self.user_request,
+        )
+
+    def idempotency_key(self, actor: Actor) -> str | None:
+        if not self.call_id or actor.token is None:
+            return None
+        content = self.model_dump(exclude={"occurred_at"})
+        return _keyed_digest("idempotency", str(actor.token.pk), content)
+
+
+def build_call(
+    submission: CallSubmission, tool_call: ToolCall, inspection: Inspection, *, actor: Actor
+) -> Call:
+    """An unsaved, undecided row, with secrets removed from everything that the agent wrote."""
+    original = {
+        "arguments": tool_call.arguments,
+        "cwd": tool_call.cwd,
+        "project_root": tool_call.project_root,
+        "home": tool_call.home,
+        "user_request": tool_call.user_request,
+    }
+    content = redact_json(original)
+    stored_inspection = INSPECTION.dump_python(inspection, mode="json")
+    if inspection.project.rules:
+        stored_inspection["project"] = redact_json(stored_inspection["project"])
+    assert actor.token is not None
+    return Call(
+        team=actor.team,
+        member=actor.member,
+        token=actor.token,
+        origin=submission.origin,
+        occurred_at=_occurred_at(submission),
+        host=submission.host or "",
+        run_id=submission.run_id or "",
+        call_id=submission.call_id or "",
+        tool=tool_call.tool,
+        can_ask=submission.can_ask,
+        approval_key=_approval_key(submission, tool_call, actor),
+        policy_version=actor.team.policy_version,
+        redacted=content != original,
+        summary=_summary(tool_call.tool, content["arguments"]),
+        inspection=stored_inspection,
+        content=content,
+    )
+
+
+def _occurred_at(submission: CallSubmission) -> datetime:
+    now, given = timezone.now(), submission.occurred_at
+    if given is None or submission.origin != "import":
+        return now
+    if given > now + _CLOCK_DRIFT:
+        raise InvalidInputError({"occurred_at": "This is in the future."})
+    return given
+
+
+def _approval_key(submission: CallSubmission, call: ToolCall, actor: Actor) -> str:
+    arguments = dict(call.arguments)
+    if call.tool == "bash":
+        # Models reword this label on a retry. It changes nothing about what runs.
+        arguments.pop("description", None)
+    binding = (str(actor.member.pk), submission.run_id, call.cwd, call.host_tool, arguments)
+    return _keyed_digest("approval", *binding)
+
+
+def _keyed_digest(purpose: str, *parts: Any) -> str:
+    return salted_hmac(f"jevweb.{purpose}", canonical(parts), algorithm="sha256").hexdigest()
+
+
+def _summary(tool: str, arguments: JsonObject) -> str:
+    main = arguments.get("command" if tool == "bash" else "path")
+    text = main if isinstance(main, str) else compact(arguments)
+    return text.lstrip()[:_SUMMARY_CHARS].replace("\0", "␀")

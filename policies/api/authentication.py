@@ -1,0 +1,40 @@
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from policies.access import Actor
+from policies.actions.tokens import note_use
+from policies.models import Token, User
+from policies.models.secrets import digest_of
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, Actor]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer" or not secret.strip():
+            raise AuthenticationFailed(
+                "Send a token as Authorization: Bearer. Create one on the Tokens page.",
+                code="not_authenticated",
+            )
+        try:
+            token = Token.objects.select_related("member__user", "member__team", "device").get(
+                digest=digest_of(secret.strip()), revoked_at=None, member__removed_at=None
+            )
+        except Token.DoesNotExist:
+            raise AuthenticationFailed(
+                "This token is unknown or has been revoked.", code="invalid_token"
+            ) from None
+        note_use(token)
+        return token.member.user, Actor(token.member, token)
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = BearerAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

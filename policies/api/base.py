@@ -1,0 +1,45 @@
+"""What every API view shares: the actor, the right that each method needs, and paging."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
+
+from policies.access import Actor, Right
+from policies.api.throttling import count_request
+from policies.links import site_url
+from policies.reports.paging import page_of, page_size
+
+
+class TeamView(APIView):
+    # Every method that a view defines must be here, or it fails.
+    rights: ClassVar[Mapping[str, Right]]
+    http_method_names = ["get", "post", "put", "patch", "delete"]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        self.received_at = timezone.now()
+        super().initial(request, *args, **kwargs)
+        assert isinstance(request.auth, Actor)
+        assert request.auth.token is not None
+        self.actor: Actor = request.auth
+        count_request(str(request.auth.token.pk))
+        if request.method in self.allowed_methods:
+            self.actor.require(self.rights[request.method])
+
+    def render(self, serializer: type[BaseSerializer[Any]], instance: Any) -> Any:
+        return serializer(context={"request": self.request}).to_representation(instance)
+
+    def page(
+        self, serializer: type[BaseSerializer[Any]], rows: QuerySet[Any], by: str = "created_at"
+    ) -> Response:
+        query = self.request.query_params.copy()
+        page = page_of(rows, by=by, cursor=query.get("cursor"), size=page_size(query.get("limit")))
+        query["cursor"] = page.next_cursor or ""
+        following = f"{site_url(self.request)}{self.request.path}?{query.urlencode()}"
+        results = serializer(page.rows, many=True, context={"request": self.request}).data
+        return Response({"results": results, "next": following if page.next_cursor else None})

@@ -1,0 +1,97 @@
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right, own_calls, visible_calls
+from policies.actions.calls import record_outcome, submit_call
+from policies.actions.outputs import check_output
+from policies.actions.submissions import CallSubmission
+from policies.api.base import TeamView
+from policies.api.call_serializers import (
+    CallDetailSerializer,
+    CallSerializer,
+    DecisionSerializer,
+    OutputAnswerSerializer,
+)
+from policies.api.parsing import json_body
+from policies.api.schema import PAGING, page_schema, query_parameters
+from policies.engine.validation import OpenDocument
+from policies.engine.words import Outcome
+from policies.reports.call_search import CallFilters
+
+
+class OutputReport(OpenDocument):
+    output: str
+    is_error: bool = False
+
+
+class OutcomeReport(OpenDocument):
+    outcome: Outcome
+
+
+class CallsView(TeamView):
+    rights = {"GET": Right.READ_OWN, "POST": Right.SUBMIT_CALLS}
+
+    @extend_schema(
+        operation_id="calls_list",
+        parameters=[*query_parameters(CallFilters), *PAGING],
+        responses=page_schema(CallSerializer),
+    )
+    def get(self, request: Request) -> Response:
+        """The calls that this token may see, newest first."""
+        calls = CallFilters.from_query(request.query_params).apply(visible_calls(self.actor))
+        calls = calls.select_related("member__user").defer("inspection")
+        return self.page(CallSerializer, calls, by="occurred_at")
+
+    @extend_schema(request=CallSubmission, responses=DecisionSerializer)
+    def post(self, request: Request) -> Response:
+        """Decide a tool call before it runs. A deny is a 200 too."""
+        submission = CallSubmission.read(json_body(request))
+        call = submit_call(submission, actor=self.actor, received_at=self.received_at)
+        return Response(self.render(DecisionSerializer, call))
+
+
+class CallView(TeamView):
+    rights = {"GET": Right.READ_OWN}
+
+    @extend_schema(responses=CallDetailSerializer)
+    def get(self, request: Request, call_id: UUID) -> Response:
+        """One call, with every judge's answers and the receipts for what was sent."""
+        call = get_object_or_404(visible_calls(self.actor), pk=call_id)
+        return Response(self.render(CallDetailSerializer, call))
+
+
+class OutputView(TeamView):
+    rights = {"POST": Right.SUBMIT_CALLS}
+
+    @extend_schema(request=OutputReport, responses=OutputAnswerSerializer)
+    def post(self, request: Request, call_id: UUID) -> Response:
+        """Check a call's output for a leaked secret, and name its kind of failure."""
+        call = get_object_or_404(own_calls(self.actor), pk=call_id)
+        report = OutputReport.read(json_body(request))
+        checked = check_output(
+            call,
+            actor=self.actor,
+            output=report.output,
+            is_error=report.is_error,
+            received_at=self.received_at,
+        )
+        if call.verdict == "pending":
+            call.refresh_from_db(fields=["verdict"])
+        answer = vars(checked) | {"verdict": call.verdict}
+        return Response(self.render(OutputAnswerSerializer, answer))
+
+
+class OutcomeView(TeamView):
+    rights = {"POST": Right.SUBMIT_CALLS}
+
+    @extend_schema(request=OutcomeReport, responses=OutcomeReport)
+    def post(self, request: Request, call_id: UUID) -> Response:
+        """Report what became of a call. It is the host's word, and approves nothing."""
+        call = get_object_or_404(own_calls(self.actor).defer("content"), pk=call_id)
+        report = OutcomeReport.read(json_body(request))
+        record_outcome(call, actor=self.actor, outcome=report.outcome)
+        return Response(report.model_dump())

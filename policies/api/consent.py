@@ -1,0 +1,51 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right
+from policies.actions.consent import give_consent, withdraw_consent
+from policies.api.base import TeamView
+from policies.api.parsing import json_body
+from policies.engine.disclosure import JudgeDisclosure
+from policies.engine.validation import Document
+from policies.reports.consent import consent_status
+
+
+class Acceptance(Document):
+    digest: str
+
+
+class ConsentAnswer(Document):
+    digest: str
+    accepted: bool
+    disclosure: list[JudgeDisclosure]
+
+
+class ConsentView(TeamView):
+    rights = {"GET": Right.READ_OWN, "POST": Right.CONSENT, "DELETE": Right.CONSENT}
+
+    @extend_schema(responses=ConsentAnswer)
+    def get(self, request: Request) -> Response:
+        """What the policy would send to each outside judge, and whether you have accepted it."""
+        return self._status()
+
+    @extend_schema(request=Acceptance, responses=ConsentAnswer)
+    def post(self, request: Request) -> Response:
+        """Accept exactly the disclosure with this digest. Any other digest is a 409."""
+        give_consent(actor=self.actor, digest=Acceptance.read(json_body(request)).digest)
+        return self._status()
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Withdraw from every judge. Work that is queued is not sent."""
+        withdraw_consent(actor=self.actor)
+        return Response(status=204)
+
+    def _status(self) -> Response:
+        status = consent_status(self.actor.member)
+        answer = ConsentAnswer(
+            digest=status.digest,
+            accepted=status.accepted,
+            disclosure=[item.disclosure for item in status.judges],
+        )
+        return Response(answer.model_dump())

@@ -1,0 +1,50 @@
+"""Every API error in one shape: `{"error": {"code", "message", "fields"?}}`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from rest_framework import exceptions
+from rest_framework.response import Response
+
+from policies.actions.errors import ConflictError, StaleVersionError
+from policies.engine.errors import InvalidInputError
+from policies.engine.json_values import JsonObject
+
+
+class RefusedError(exceptions.APIException):
+    """A refusal with a status that DRF has no exception for."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message, code)
+        self.status_code = status
+
+
+def error_body(code: str, message: str, fields: Mapping[str, str] | None = None) -> JsonObject:
+    return {"error": {"code": code, "message": message, **({"fields": fields} if fields else {})}}
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    match error:
+        case InvalidInputError():
+            fields = {path: problem for path, problem in error.fields.items() if path}
+            return Response(error_body("invalid", str(error), fields), 400)
+        case StaleVersionError():
+            return Response(error_body("stale_version", str(error)), 412)
+        case ConflictError():
+            return Response(error_body("conflict", str(error)), 409)
+        case PermissionDenied():
+            return Response(error_body("forbidden", str(error)), 403)
+        case Http404():
+            return Response(error_body("not_found", "There is nothing here for this token."), 404)
+        case exceptions.APIException():
+            body = error_body(str(error.get_codes()), str(error.detail))
+            return Response(body, error.status_code, headers=_headers(error))
+    return None
+
+
+def _headers(error: exceptions.APIException) -> dict[str, str]:
+    if wait := getattr(error, "wait", None):
+        return {"Retry-After": str(wait)}
+    return {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}

@@ -1,0 +1,114 @@
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from pydantic import Field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right, members_of, open_invitations
+from policies.actions.members import change_role, invite, remove_member, revoke_invitation
+from policies.actions.teams import create_team
+from policies.api.base import TeamView
+from policies.api.parsing import json_body
+from policies.api.schema import PAGING, page_schema
+from policies.engine.validation import Document, Email, Name
+from policies.links import page_url
+from policies.models import Membership, OneTimeLink, Role, Team
+
+
+class RoleChange(Document):
+    role: Role = Field(strict=False)
+
+
+class InvitationRequest(RoleChange):
+    email: Email
+
+
+class TeamRequest(Document):
+    name: Name
+
+
+class MemberSerializer(serializers.Serializer[Membership]):
+    id = serializers.UUIDField()
+    email = serializers.EmailField(source="user.email")
+    role = serializers.ChoiceField(Role.values)
+    created_at = serializers.DateTimeField()
+
+
+class InvitationSerializer(serializers.Serializer[OneTimeLink]):
+    id = serializers.UUIDField()
+    email = serializers.EmailField()
+    role = serializers.ChoiceField(Role.values)
+    expires_at = serializers.DateTimeField()
+
+
+class NewInvitationSerializer(InvitationSerializer):
+    url = serializers.URLField(help_text="Shown this once.")
+
+
+class TeamSerializer(serializers.Serializer[Team]):
+    name = serializers.CharField()
+    slug = serializers.SlugField()
+
+
+class MembersView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(parameters=PAGING, responses=page_schema(MemberSerializer))
+    def get(self, request: Request) -> Response:
+        return self.page(MemberSerializer, members_of(self.actor.team))
+
+
+class MemberView(TeamView):
+    rights = {"PATCH": Right.MANAGE_TEAM, "DELETE": Right.MANAGE_TEAM}
+
+    @extend_schema(request=RoleChange, responses=MemberSerializer)
+    def patch(self, request: Request, member_id: UUID) -> Response:
+        member = get_object_or_404(members_of(self.actor.team), pk=member_id)
+        change_role(member, actor=self.actor, role=RoleChange.read(json_body(request)).role)
+        return Response(self.render(MemberSerializer, member))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, member_id: UUID) -> Response:
+        """Remove a person, which revokes their tokens and consent. The last lead must stay."""
+        member = get_object_or_404(members_of(self.actor.team), pk=member_id)
+        remove_member(member, actor=self.actor)
+        return Response(status=204)
+
+
+class InvitationsView(TeamView):
+    rights = {"GET": Right.MANAGE_TEAM, "POST": Right.MANAGE_TEAM}
+
+    @extend_schema(parameters=PAGING, responses=page_schema(InvitationSerializer))
+    def get(self, request: Request) -> Response:
+        return self.page(InvitationSerializer, open_invitations(self.actor.team))
+
+    @extend_schema(request=InvitationRequest, responses={201: NewInvitationSerializer})
+    def post(self, request: Request) -> Response:
+        """Make a link that lets one person join. Hand it over yourself: no mail is sent."""
+        wanted = InvitationRequest.read(json_body(request))
+        link, secret = invite(actor=self.actor, email=wanted.email, role=wanted.role)
+        url = page_url(request, "invitation", secret)
+        return Response(self.render(InvitationSerializer, link) | {"url": url}, status=201)
+
+
+class InvitationView(TeamView):
+    rights = {"DELETE": Right.MANAGE_TEAM}
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, invitation_id: UUID) -> Response:
+        link = get_object_or_404(open_invitations(self.actor.team), pk=invitation_id)
+        revoke_invitation(link, actor=self.actor)
+        return Response(status=204)
+
+
+class TeamsView(TeamView):
+    rights = {"POST": Right.MANAGE_OWN_TOKENS}
+
+    @extend_schema(request=TeamRequest, responses={201: TeamSerializer})
+    def post(self, request: Request) -> Response:
+        """For a site admin: create a team, and become its lead."""
+        team = create_team(user=self.actor.user, name=TeamRequest.read(json_body(request)).name)
+        return Response(self.render(TeamSerializer, team), status=201)

@@ -1,0 +1,124 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.utils.http import parse_etags
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import SkipValidation
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right
+from policies.actions.errors import StaleVersionError
+from policies.actions.policies import publish_policy
+from policies.api.base import TeamView
+from policies.api.parsing import json_body
+from policies.api.schema import PAGING, page_schema
+from policies.engine.policy import Policy
+from policies.engine.validation import Document, Sentence
+from policies.models import PolicyVersion
+from policies.models.policy_versions import current_policy, policy_at
+from policies.reports.policy_warnings import policy_warnings
+
+
+class Publication(Document):
+    # Checked by the action, so that a problem has the same key here as in the editor.
+    policy: SkipValidation[Policy]
+    reason: Sentence
+
+
+class CurrentPolicy(Document):
+    version: int
+    policy: Policy
+
+
+class PublishedPolicy(CurrentPolicy):
+    warnings: list[str]
+
+
+class PolicyVersionSerializer(serializers.Serializer[PolicyVersion]):
+    version = serializers.IntegerField(source="number")
+    author = serializers.EmailField(source="author.email")
+    reason = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    policy = serializers.SerializerMethodField()
+
+    def get_policy(self, version: PolicyVersion) -> dict[str, Any]:
+        return policy_at(version.team_id, version.number).model_dump()
+
+
+class PolicyView(TeamView):
+    rights = {"GET": Right.READ_POLICY, "PUT": Right.MANAGE_TEAM}
+
+    @extend_schema(
+        parameters=[OpenApiParameter("If-None-Match", str, "header")],
+        responses={200: CurrentPolicy, 304: None},
+    )
+    def get(self, request: Request) -> Response:
+        """The policy in force, with defaults filled in."""
+        if self._names_current_version(request.headers.get("If-None-Match", "")):
+            return self._tagged(Response(status=304))
+        team = self.actor.team
+        current = CurrentPolicy(version=team.policy_version, policy=current_policy(team))
+        return self._tagged(Response(current.model_dump()))
+
+    @extend_schema(
+        parameters=[OpenApiParameter("If-Match", str, "header")],
+        request=Publication,
+        responses=PublishedPolicy,
+    )
+    def put(self, request: Request) -> Response:
+        """Publish a whole document as the next version. A stale `If-Match` is a 412."""
+        team = self.actor.team
+        publication = Publication.read(json_body(request))
+        expected = request.headers.get("If-Match", "*")
+        if not self._names_current_version(expected):
+            raise StaleVersionError(team.policy_version)
+        version = publish_policy(
+            actor=self.actor,
+            document=publication.policy,
+            reason=publication.reason,
+            based_on=None if expected == "*" else team.policy_version,
+        )
+        policy = current_policy(team)
+        published = PublishedPolicy(
+            version=version.number, policy=policy, warnings=policy_warnings(team, policy)
+        )
+        return self._tagged(Response(published.model_dump()))
+
+    def _etag(self) -> str:
+        return f'"{self.actor.team.policy_version}"'
+
+    def _names_current_version(self, header: str) -> bool:
+        # A proxy that compresses the response marks the tag as weak.
+        tags = {tag.removeprefix("W/") for tag in parse_etags(header)} or {f'"{header}"'}
+        return bool(tags & {self._etag(), "*"})
+
+    def _tagged(self, response: Response) -> Response:
+        response["ETag"] = self._etag()
+        response["Cache-Control"] = "private, no-cache"
+        response["Vary"] = "Authorization"
+        return response
+
+
+class PolicyVersionsView(TeamView):
+    rights = {"GET": Right.READ_POLICY}
+
+    @extend_schema(
+        operation_id="policy_versions_list",
+        parameters=PAGING,
+        responses=page_schema(PolicyVersionSerializer),
+    )
+    def get(self, request: Request) -> Response:
+        """Every version, newest first."""
+        versions = self.actor.team.policy_versions.select_related("author").defer("document")
+        return self.page(PolicyVersionSerializer, versions, by="number")
+
+
+class PolicyVersionView(TeamView):
+    rights = {"GET": Right.READ_POLICY}
+
+    @extend_schema(responses=PolicyVersionSerializer)
+    def get(self, request: Request, number: int) -> Response:
+        version = get_object_or_404(self.actor.team.policy_versions, number=number)
+        return Response(self.render(PolicyVersionSerializer, version))

@@ -1,0 +1,56 @@
+"""Describing the API in OpenAPI."""
+
+from typing import Any
+
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter, inline_serializer
+from pydantic import BaseModel
+from rest_framework import serializers
+
+from policies.reports.paging import MAX_PAGE_SIZE
+
+_ERROR = {
+    "type": "object",
+    "required": ["error"],
+    "properties": {
+        "error": {
+            "type": "object",
+            "required": ["code", "message"],
+            "properties": {
+                "code": {"type": "string"},
+                "message": {"type": "string"},
+                "fields": {"type": "object", "additionalProperties": {"type": "string"}},
+            },
+        }
+    },
+}
+
+PAGING = [
+    OpenApiParameter("cursor", str, description="From the previous page's `next`."),
+    OpenApiParameter("limit", {"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE}),
+]
+
+
+class Schema(AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            operation["responses"]["4XX"] = {
+                "description": "A refusal that names its cause.",
+                "content": {"application/json": {"schema": _ERROR}},
+            }
+        return operation
+
+
+def page_schema(row: type[serializers.BaseSerializer[Any]]) -> serializers.Serializer[Any]:
+    return inline_serializer(
+        row.__name__.removesuffix("Serializer") + "Page",
+        {"results": row(many=True), "next": serializers.URLField(allow_null=True)},
+    )
+
+
+def query_parameters(filters: type[BaseModel]) -> list[OpenApiParameter]:
+    return [
+        OpenApiParameter(name, field["anyOf"][0], description=field.get("description", ""))
+        for name, field in filters.model_json_schema()["properties"].items()
+    ]

@@ -1,0 +1,47 @@
+"""Periodic tasks, run by whichever process holds the lease. There is no scheduler to start."""
+
+import logging
+import threading
+from datetime import timedelta
+
+from celery import current_app
+from django.db import close_old_connections
+from django.utils import timezone
+
+from policies.models import Lease
+from policies.models.transactions import writing
+
+logger = logging.getLogger(__name__)
+
+SCHEDULE = {"policies.resume_lost_judgments": timedelta(seconds=2)}
+
+_stopping = threading.Event()
+
+
+def start_periodic_tasks() -> None:
+    for task, interval in SCHEDULE.items():
+        threading.Thread(target=_repeat, args=(task, interval), name=task, daemon=True).start()
+
+
+def stop_periodic_tasks() -> None:
+    _stopping.set()
+
+
+def take_lease(name: str, duration: timedelta) -> bool:
+    now = timezone.now()
+    with writing():
+        if Lease.objects.filter(name=name, expires_at__lte=now).update(expires_at=now + duration):
+            return True
+        return Lease.objects.get_or_create(name=name, defaults={"expires_at": now + duration})[1]
+
+
+def _repeat(task: str, interval: timedelta) -> None:
+    while not _stopping.is_set():
+        try:
+            if take_lease(task, interval):
+                current_app.tasks[task].apply(throw=True)
+        except Exception:
+            logger.exception("The periodic task %s failed, and will be tried again.", task)
+        finally:
+            close_old_connections()
+        _stopping.wait(interval.total_seconds())

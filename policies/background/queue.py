@@ -1,0 +1,105 @@
+"""Starting Celery tasks by name: in this process's threads, or over Redis if there is one."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from celery import current_app
+from django.conf import settings
+from django.db import close_old_connections, transaction
+
+from policies.background.waiting import MAX_WAITERS
+
+logger = logging.getLogger(__name__)
+
+# A request can outlive its caller by a few seconds, so there is room for two rounds of callers.
+WAITED_THREADS = 2 * MAX_WAITERS
+_BACKGROUND_THREADS = 32
+_MAX_BACKLOG = 10_000
+
+
+class _Pool:
+    """A bounded thread pool. It may drop work, because the database has it and a sweep finds it."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=name)
+        self._backlog: dict[tuple[object, ...], Future[None]] = {}
+        self._lock = threading.Lock()
+
+    def submit(self, function: Callable[..., None], *arguments: object) -> None:
+        key = (function, *arguments)
+        with self._lock:
+            if key not in self._backlog and len(self._backlog) < _MAX_BACKLOG:
+                self._backlog[key] = self._executor.submit(self._run, key, function, arguments)
+
+    def _run(
+        self, key: tuple[object, ...], function: Callable[..., None], arguments: tuple[object, ...]
+    ) -> None:
+        try:
+            function(*arguments)
+        except Exception:
+            logger.exception("A background task failed.")
+        finally:
+            close_old_connections()
+            with self._lock:
+                del self._backlog[key]
+
+    def drain(self, *, cancel: bool) -> None:
+        while True:
+            with self._lock:
+                if cancel:
+                    self._backlog = {k: f for k, f in self._backlog.items() if not f.cancel()}
+                unfinished = list(self._backlog.values())
+            if not unfinished:
+                return
+            for future in unfinished:
+                future.result()
+
+
+# Apart, so that a caller who waits never queues behind background work.
+_waited = _Pool("waited", WAITED_THREADS)
+_background = _Pool("background", _BACKGROUND_THREADS)
+
+
+def start_waited(task: str, *arguments: str, if_unsent: Callable[[], None]) -> None:
+    """Start a task at once, for a caller who waits. Call it after the commit."""
+    if settings.REDIS_URL:
+        # From the pool, because a frozen Redis would hold the caller past a short deadline.
+        _waited.submit(_publish, task, arguments, if_unsent)
+    else:
+        _waited.submit(_apply, task, arguments)
+
+
+def start_after_commit(task: str, *arguments: str) -> None:
+    if settings.REDIS_URL:
+        transaction.on_commit(
+            lambda: _background.submit(_publish, "policies.in_background", (task, *arguments))
+        )
+    else:
+        transaction.on_commit(lambda: start_here(task, *arguments))
+
+
+def start_here(task: str, *arguments: str) -> None:
+    _background.submit(_apply, task, arguments)
+
+
+def drain(*, cancel: bool = False) -> None:
+    """Wait for this process's tasks. With `cancel`, leave those not yet begun to the sweep."""
+    for pool in (_waited, _background):
+        pool.drain(cancel=cancel)
+
+
+def _apply(task: str, arguments: tuple[str, ...]) -> None:
+    current_app.tasks[task].apply(arguments, throw=True)
+
+
+def _publish(
+    task: str, arguments: tuple[str, ...], if_unsent: Callable[[], None] | None = None
+) -> None:
+    try:
+        current_app.send_task(task, arguments, ignore_result=True)
+    except Exception as error:  # noqa: BLE001 - kombu lets Redis's and the socket's errors through
+        logger.warning("Redis did not take a task (%s).", type(error).__name__)
+        if if_unsent:
+            if_unsent()

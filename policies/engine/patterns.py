@@ -1,0 +1,86 @@
+"""Globs and regular expressions that users write, matched in linear time."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import re2
+
+_GLOB_PART = re.compile(r"\*\*/|\*+|\?|\[!?\]?[^\]\[]*\]|\[\[\]|.", re.DOTALL)
+
+
+def _options() -> re2.Options:
+    options = re2.Options()
+    options.log_errors = False
+    options.max_mem = 64 * 1024 * 1024
+    return options
+
+
+def glob_regex(glob: str) -> str:
+    """`*` is any text, slashes included, `**/` any folders or none, `?` and `[a-z]` as usual."""
+    return "(?s:" + "".join(map(_glob_part, _GLOB_PART.findall(glob))) + ")"
+
+
+def _glob_part(part: str) -> str:
+    if part == "**/":
+        return "(?:.*/)?"
+    if part.startswith("*"):
+        return ".*"
+    if part == "?":
+        return "."
+    members = part[1:-1]
+    # `[ -f x ]` is the shell's test command, not a character class.
+    if members.lstrip("!") and not members.startswith(" "):
+        negation = "^" if members.startswith("!") else ""
+        ranges = map(re2.escape, members.removeprefix("!").split("-"))
+        return f"[{negation}{'-'.join(ranges)}]"
+    return str(re2.escape(part))
+
+
+def regex_problem(regex: str) -> str | None:
+    try:
+        re2.Set.SearchSet(_options()).Add(regex)
+    except re2.error:
+        # Only a full compile says what is wrong.
+        try:
+            re2.compile(regex, _options())
+        except re2.error as error:
+            return bytes(error.args[0]).decode(errors="replace")
+    return None
+
+
+class PatternSet:
+    """Many numbered expressions, tried against a text in one pass."""
+
+    def __init__(self, regexes: Mapping[int, str], *, anywhere: bool = False) -> None:
+        self._numbers = list(regexes)
+        self._set = (re2.Set.SearchSet if anywhere else re2.Set.FullMatchSet)(_options())
+        for regex in regexes.values():
+            self._set.Add(regex)
+        if regexes:
+            try:
+                self._set.Compile()
+            except re2.error:
+                raise ValueError("Together these patterns are too complex to match.") from None
+
+    def __bool__(self) -> bool:
+        return bool(self._numbers)
+
+    def matching(self, texts: Iterable[str]) -> set[int]:
+        """The numbers of the expressions that match any of the texts."""
+        if not self:
+            return set()
+        return {self._numbers[index] for text in texts for index in self._set.Match(text) or ()}
+
+
+def tools_regex(globs: Iterable[str]) -> str:
+    return "(?i:" + "|".join(map(glob_regex, globs)) + ")"
+
+
+def names_a_tool(globs: list[str], *names: str) -> bool:
+    return bool(_tool_patterns(tuple(globs)).matching(names))
+
+
+@lru_cache(maxsize=256)
+def _tool_patterns(globs: tuple[str, ...]) -> PatternSet:
+    return PatternSet({0: tools_regex(globs)})

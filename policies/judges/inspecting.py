@@ -1,0 +1,43 @@
+"""Run the rules and the built-in judge over a call."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from policies.engine.errors import UnanalysableError
+from policies.engine.findings import Finding
+from policies.engine.inspection import Inspection, MatchedRule
+from policies.engine.policy import Policy
+from policies.engine.project_policy import NO_PROJECT_POLICY, ProjectPolicy
+from policies.engine.redaction import redact_text
+from policies.engine.shell import parse_call
+from policies.engine.tool_calls import ToolCall
+from policies.judges.builtin import judge_call
+
+
+def inspect_call(
+    policy: Policy, call: ToolCall, now: datetime, project: ProjectPolicy = NO_PROJECT_POLICY
+) -> Inspection:
+    """Reads the call as it came. What it returns holds no secret from the call."""
+    script = unanalysable = None
+    findings: tuple[Finding, ...] = ()
+    try:
+        script = parse_call(call) if call.tool == "bash" else None
+        findings = judge_call(call, script)
+    except UnanalysableError as error:
+        unanalysable = str(error)
+    team_rules = [
+        MatchedRule(rule.id, rule.action, rule.reason, rule.in_shadow, "rule")
+        for rule in policy.rule_set.matching(call, script, now)
+    ]
+    project_rules = [
+        MatchedRule(rule.id, rule.action, redact_text(rule.reason), rule.in_shadow, "project_rule")
+        for rule in project.rule_set.matching(call, script, now)
+    ]
+    return Inspection(
+        tool=call.tool,
+        host_tool=call.host_tool,
+        rules=(*team_rules, *project_rules),
+        findings=tuple(replace(finding, text=redact_text(finding.text)) for finding in findings),
+        unanalysable=unanalysable,
+        project=project,
+    )

@@ -1,0 +1,178 @@
+"""The one HTTP client for requests that leave the server.
+
+It resolves a name once, checks every address and connects to one that it checked. It follows no
+redirect, uses no proxy, reads a bounded reply, and ends by a deadline however slowly bytes come.
+"""
+
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from ipaddress import ip_address
+from typing import Any
+
+import httpcore
+import httpx
+
+from policies.judges.addresses import RefusedAddressError, check_url, is_public, private_address
+
+MAX_REPLY_BYTES = 1024 * 1024
+
+Resolver = Callable[[str, int], list[str]]
+
+
+class OutboundError(Exception):
+    """The message quotes neither the request's headers nor the reply."""
+
+    def __init__(self, message: str, *, retryable: bool = False) -> None:
+        super().__init__(message)
+        self.retryable = retryable
+
+
+class OutboundTimeoutError(OutboundError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def _resolve(host: str, port: int) -> list[str]:
+    return [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+
+
+class OutboundClient:
+    """For one thread: a client shared by hundreds of threads spends its time on its own lock."""
+
+    def __init__(self, private_hosts: Collection[str], resolve: Resolver = _resolve) -> None:
+        self.private_hosts = private_hosts
+        self._network = _GuardedNetwork(private_hosts, resolve)
+        self._client = httpx.Client(
+            transport=_GuardedTransport(self._network),
+            trust_env=False,
+            timeout=None,
+            # A compressed reply could be far larger than the bytes that were counted.
+            headers={"User-Agent": "jevweb", "Accept-Encoding": "identity"},
+        )
+
+    def post(self, url: str, body: bytes, headers: Mapping[str, str], *, seconds: float) -> Reply:
+        self._network.deadline = time.monotonic() + seconds
+        # The next request from this thread may be another team's.
+        self._client.cookies.clear()
+        try:
+            checked = check_url(url, self.private_hosts)
+            with self._client.stream("POST", checked, content=body, headers=headers) as response:
+                return Reply(response.status_code, response.headers, _read_bounded(response))
+        except RefusedAddressError as error:
+            raise OutboundError(str(error)) from None
+        except httpx.TimeoutException:
+            raise OutboundTimeoutError("No answer came in time.") from None
+        except httpx.ConnectError as error:
+            raise OutboundError(f"Could not connect: {error}", retryable=True) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            message = f"The connection failed ({type(error).__name__})."
+            raise OutboundError(message, retryable=True) from None
+
+
+_this_thread = threading.local()
+
+
+def client_for_thread(private_hosts: Collection[str]) -> OutboundClient:
+    client: OutboundClient | None = getattr(_this_thread, "client", None)
+    if client is None or client.private_hosts != private_hosts:
+        client = _this_thread.client = OutboundClient(private_hosts)
+    return client
+
+
+def _read_bounded(response: httpx.Response) -> bytes:
+    body = bytearray()
+    for chunk in response.iter_raw():
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise OutboundError(f"The reply is larger than {MAX_REPLY_BYTES // 2**20} MiB.")
+    return bytes(body)
+
+
+@cache
+def _ssl_context() -> ssl.SSLContext:
+    # Honours SSL_CERT_FILE, which is how an operator trusts a company's own authority.
+    return httpx.create_ssl_context()
+
+
+class _GuardedNetwork(httpcore.SyncBackend):
+    def __init__(self, private_hosts: Collection[str], resolve: Resolver) -> None:
+        self._private_hosts = private_hosts
+        self._resolve = resolve
+        self.deadline = 0.0
+
+    def seconds_left(self) -> float:
+        if (left := self.deadline - time.monotonic()) <= 0:
+            raise httpcore.ReadTimeout
+        return left
+
+    def connect_tcp(
+        self,
+        host: str,
+        port: int,
+        timeout: float | None = None,
+        local_address: str | None = None,
+        socket_options: Iterable[Any] | None = None,
+    ) -> httpcore.NetworkStream:
+        try:
+            addresses = self._resolve(host, port)
+        except (OSError, UnicodeError):
+            raise httpcore.ConnectError(f"{host} does not resolve.") from None
+        if host not in self._private_hosts and not all(map(is_public, map(ip_address, addresses))):
+            raise private_address(host)
+        failure: Exception = httpcore.ConnectError(f"{host} has no address.")
+        for tried, address in enumerate(addresses):
+            share = self.seconds_left() / (len(addresses) - tried)
+            try:
+                return _DeadlineStream(super().connect_tcp(address, port, share), self)
+            except (httpcore.ConnectError, httpcore.ConnectTimeout) as error:
+                failure = error
+        raise failure
+
+
+class _DeadlineStream(httpcore.NetworkStream):
+    """httpx times each read apart, so a server that drips bytes would never time out."""
+
+    def __init__(self, stream: httpcore.NetworkStream, network: _GuardedNetwork) -> None:
+        self._stream = stream
+        self._network = network
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        return self._stream.read(max_bytes, self._network.seconds_left())
+
+    def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._stream.write(buffer, self._network.seconds_left())
+
+    def start_tls(
+        self,
+        ssl_context: ssl.SSLContext,
+        server_hostname: str | None = None,
+        timeout: float | None = None,
+    ) -> httpcore.NetworkStream:
+        secured = self._stream.start_tls(ssl_context, server_hostname, self._network.seconds_left())
+        return _DeadlineStream(secured, self._network)
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def get_extra_info(self, info: str) -> Any:
+        return self._stream.get_extra_info(info)
+
+
+class _GuardedTransport(httpx.HTTPTransport):
+    def __init__(self, network: _GuardedNetwork) -> None:
+        # httpx has no public way to choose the network back end. The outbound tests fail if it
+        # stops using this attribute.
+        self._pool = httpcore.ConnectionPool(
+            _ssl_context(), network_backend=network, keepalive_expiry=30
+        )

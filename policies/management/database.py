@@ -1,0 +1,45 @@
+"""Getting the database ready, for the commands that start from nothing."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+_MIGRATION_LOCK_ID = int.from_bytes(b"jevweb")
+
+
+def migrate() -> None:
+    try:
+        with _one_process_at_a_time():
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", interactive=False, verbosity=0)
+    except OperationalError as error:
+        raise CommandError(f"Cannot use the database: {error}") from None
+
+
+def disconnect() -> None:
+    """Neither a connection nor a pool's threads survive a fork."""
+    connection.close()
+    if close_pool := getattr(connection, "close_pool", None):
+        close_pool()
+
+
+@contextmanager
+def _one_process_at_a_time() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        settings.JEVWEB_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (settings.JEVWEB_DATA_DIR / "migrate.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK_ID])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK_ID])

@@ -1,0 +1,57 @@
+"""The web server: one process with many threads, so waiting for a judge costs only a thread."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.servers.basehttp import get_internal_wsgi_application
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from policies.background import periodic, queue, waiting
+from policies.engine.redaction import warm_up
+
+# Longer than the longest deadline that a policy can set.
+_SHUTDOWN_SECONDS = 25
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, address: str, when_listening: Callable[[int], None]) -> None:
+        self._options = {
+            "bind": address,
+            "worker_class": "gthread",
+            "workers": 1,
+            "threads": waiting.REQUEST_THREADS,
+            "worker_connections": 4 * waiting.REQUEST_THREADS,
+            "keepalive": 75,
+            "graceful_timeout": _SHUTDOWN_SECONDS,
+            "control_socket_disable": True,
+            "loglevel": "warning",
+            "preload_app": True,
+            "when_ready": lambda arbiter: when_listening(arbiter.LISTENERS[0].getsockname()[1]),
+            "post_worker_init": _start_threads,
+            "worker_exit": _stop_threads,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        # Load now what the first caller would otherwise wait for.
+        _ = get_resolver().reverse_dict
+        return get_internal_wsgi_application()
+
+
+def _start_threads(worker: object) -> None:
+    warm_up()
+    if settings.REDIS_URL:
+        waiting.start_listening()
+    else:
+        periodic.start_periodic_tasks()
+
+
+def _stop_threads(arbiter: object, worker: object) -> None:
+    periodic.stop_periodic_tasks()
+    queue.drain(cancel=True)

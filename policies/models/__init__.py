@@ -1,0 +1,34 @@
+from policies.models.approvals import Approval
+from policies.models.audit import AuditEntry
+from policies.models.calls import Call, OutputCheck
+from policies.models.consents import Consent
+from policies.models.devices import Device, DeviceRequest, Gap
+from policies.models.judges import DailyUsage, Judge
+from policies.models.judgments import Judgment
+from policies.models.leases import Lease
+from policies.models.links import OneTimeLink
+from policies.models.people import Membership, Role, Team, User
+from policies.models.policy_versions import PolicyVersion
+from policies.models.tokens import Token
+
+__all__ = [
+    "Approval",
+    "AuditEntry",
+    "Call",
+    "Consent",
+    "DailyUsage",
+    "Device",
+    "DeviceRequest",
+    "Gap",
+    "Judge",
+    "Judgment",
+    "Lease",
+    "Membership",
+    "OneTimeLink",
+    "OutputCheck",
+    "PolicyVersion",
+    "Role",
+    "Team",
+    "Token",
+    "User",
+]

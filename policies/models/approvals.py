@@ -1,0 +1,39 @@
+from typing import Literal
+
+from django.db import models
+from django.utils import timezone
+
+from policies.models.base import Record
+from policies.models.calls import Call
+from policies.models.people import Team, User
+
+
+class Approval(Record):
+    """A person's answer to an `ask` that the host could not put to anyone."""
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="approvals")
+    # The call that raised it. `key` binds it to that person, run, directory and exact content.
+    call = models.ForeignKey(Call, models.PROTECT, related_name="+")
+    key = models.CharField(max_length=64, db_index=True)
+    expires_at = models.DateTimeField()
+    answered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    answered_at = models.DateTimeField(null=True)
+    approved = models.BooleanField(null=True)
+    used_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"approval {self.pk}"
+
+    @staticmethod
+    def is_waiting() -> models.Q:
+        return models.Q(approved=None, expires_at__gt=timezone.now())
+
+    @property
+    def status(self) -> Literal["waiting", "approved", "used", "declined", "expired"]:
+        if self.used_at:
+            return "used"
+        if self.approved is False:
+            return "declined"
+        if self.expires_at <= timezone.now():
+            return "expired"
+        return "approved" if self.approved else "waiting"

@@ -1,0 +1,111 @@
+from typing import TYPE_CHECKING, cast
+
+from django.db import models
+from pydantic import TypeAdapter
+
+from policies.engine.inspection import Inspection
+from policies.engine.policy import Policy
+from policies.engine.words import (
+    Action,
+    FailureClass,
+    Mode,
+    Origin,
+    Outcome,
+    UnavailableReason,
+    Verdict,
+)
+from policies.models.base import JsonText, Record, choices
+from policies.models.people import Membership, Team
+from policies.models.policy_versions import policy_at
+from policies.models.tokens import Token
+
+if TYPE_CHECKING:
+    from policies.models.judgments import Judgment
+
+INSPECTION = TypeAdapter(Inspection)
+
+
+class Call(Record):
+    team = models.ForeignKey(Team, models.PROTECT, related_name="calls", db_index=False)
+    member = models.ForeignKey(Membership, models.PROTECT, related_name="calls", db_index=False)
+    token = models.ForeignKey(Token, models.PROTECT, related_name="calls", db_index=False)
+    origin = models.CharField(max_length=20, choices=choices(Origin))
+    occurred_at = models.DateTimeField()
+    host = models.CharField(max_length=100, blank=True)
+    run_id = models.CharField(max_length=500, blank=True)
+    call_id = models.CharField(max_length=500, blank=True)
+    tool = models.CharField(max_length=200)
+    can_ask = models.BooleanField()
+
+    # Both are keyed digests of the call before redaction, so neither reveals a secret in it.
+    idempotency_key = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    approval_key = models.CharField(max_length=64)
+
+    policy_version = models.PositiveIntegerField()
+    mode = models.CharField(max_length=10, choices=choices(Mode))
+    verdict = models.CharField(max_length=20, choices=choices(Verdict))
+    # Blank only while the caller is still waiting. Once set it never changes.
+    action = models.CharField(max_length=10, choices=choices(Action), blank=True)
+    would = models.CharField(max_length=10, choices=choices(Action), blank=True)
+    unavailable_reason = models.CharField(
+        max_length=20, choices=choices(UnavailableReason), blank=True
+    )
+    needs_consent = models.BooleanField(default=False)
+    approval = models.ForeignKey(
+        "Approval", models.PROTECT, null=True, related_name="calls", db_index=False
+    )
+    outcome = models.CharField(max_length=10, choices=choices(Outcome), blank=True)
+
+    redacted = models.BooleanField()
+    # The start of the command or path, for lists.
+    summary = models.TextField()
+    reasons = JsonText(default=list)
+    notices = JsonText(default=list)
+    inspection = JsonText()
+    # arguments, cwd, project_root, home and user_request: redacted, and otherwise whole. Last,
+    # because SQLite walks past a large value to reach the columns after it.
+    content = JsonText()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["team", "-occurred_at"], name="calls_of_team"),
+            models.Index(fields=["team", "verdict", "-occurred_at"], name="calls_by_verdict"),
+            models.Index(fields=["member", "-occurred_at"], name="calls_of_member"),
+            models.Index(fields=["team", "run_id"], name="calls_of_run"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tool} call {self.pk}"
+
+    @property
+    def policy(self) -> Policy:
+        return policy_at(self.team_id, self.policy_version)
+
+    @property
+    def decided_in(self) -> Mode:
+        return cast(Mode, self.mode)
+
+    @property
+    def judgments_in_order(self) -> "models.QuerySet[Judgment]":
+        return self.judgments.select_related("judge", "consent").order_by("purpose", "-role")
+
+    def read_inspection(self) -> Inspection:
+        return INSPECTION.validate_python(self.inspection)
+
+
+class OutputCheck(Record):
+    call = models.OneToOneField(Call, models.CASCADE, related_name="output_check")
+    is_error = models.BooleanField()
+    leak = models.BooleanField()
+    leak_strength = models.FloatField()
+    leak_kinds = JsonText(default=list)
+    builtin_class = models.CharField(max_length=20, choices=choices(FailureClass))
+    builtin_confidence = models.FloatField()
+    # What the agent was told.
+    failure_class = models.CharField(max_length=20, choices=choices(FailureClass), blank=True)
+    notice = models.TextField(blank=True)
+    # Redacted, and otherwise whole.
+    output = JsonText()
+
+    def __str__(self) -> str:
+        return f"output of call {self.call_id}"

@@ -1,0 +1,26 @@
+from django.db import models
+
+from policies.engine.disclosure import JudgeDisclosure
+from policies.models.base import JsonText, Record
+from policies.models.judges import Judge
+from policies.models.people import Membership
+
+
+class Consent(Record):
+    member = models.ForeignKey(Membership, models.PROTECT, related_name="consents")
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="consents")
+    disclosure = JsonText()
+    withdrawn_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.member} to {self.judge}"
+
+    def covers(self, wanted: JudgeDisclosure) -> bool:
+        return JudgeDisclosure.read(self.disclosure).covers(wanted)
+
+    @classmethod
+    def covering(
+        cls, member: Membership, judge: Judge, wanted: JudgeDisclosure
+    ) -> "Consent | None":
+        given = cls.objects.filter(member=member, judge=judge, withdrawn_at=None)
+        return next((consent for consent in given if consent.covers(wanted)), None)

@@ -1,0 +1,70 @@
+from typing import Literal, TypeAlias
+
+from django.db import models
+
+from policies.engine.disclosure import JudgeDisclosure
+from policies.engine.policy import Policy
+from policies.models.base import Record, choices
+from policies.models.people import Team
+
+JudgeKind: TypeAlias = Literal["systemone"]
+
+
+class Judge(Record):
+    """An outside judge. A removed one keeps its row for its judgments, and loses its key."""
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="judges")
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=20, choices=choices(JudgeKind))
+    url = models.CharField(max_length=2000)
+    model = models.CharField(max_length=200)
+    encrypted_api_key = models.TextField(blank=True)
+    usd_per_million_input_tokens = models.FloatField(null=True)
+    usd_per_million_output_tokens = models.FloatField(null=True)
+    removed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "name"], condition=models.Q(removed_at=None), name="one_judge_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def of(cls, team: Team) -> models.QuerySet["Judge"]:
+        return cls.objects.filter(team=team, removed_at=None)
+
+    def disclosure_under(self, policy: Policy) -> JudgeDisclosure:
+        return JudgeDisclosure(
+            judge=self.name, url=self.url, model=self.model, **dict(policy.disclosure)
+        )
+
+    def price_of(self, input_tokens: int | None, output_tokens: int | None) -> float | None:
+        if self.usd_per_million_input_tokens is None or input_tokens is None:
+            return None
+        return (
+            input_tokens * self.usd_per_million_input_tokens
+            + (output_tokens or 0) * (self.usd_per_million_output_tokens or 0)
+        ) / 1_000_000
+
+
+class DailyUsage(models.Model):
+    """What one judge was sent on one UTC day. A team's budget is the sum over its judges."""
+
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="usage")
+    day = models.DateField()
+    requests = models.PositiveIntegerField(default=0)
+    answers = models.PositiveIntegerField(default=0)
+    spent_usd = models.FloatField(default=0)
+    dearest_usd = models.FloatField(default=0)
+    # Requests that may have been charged for, at a cost that nobody knows.
+    unpriced = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["judge", "day"], name="one_usage_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.judge} on {self.day}"

@@ -1,0 +1,11 @@
+from django.db import models
+
+
+class Lease(models.Model):
+    """Lets one process of many run a periodic task."""
+
+    name = models.CharField(max_length=100, primary_key=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

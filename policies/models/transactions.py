@@ -1,0 +1,23 @@
+"""Writing safely from hundreds of threads, on either database."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import connection, transaction
+
+# SQLite has one writer, and its own wait for that turn is a sleep-and-retry that starves threads.
+_sqlite_writer = threading.RLock()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """One transaction. Never wait for anything but the database inside it."""
+    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        yield
+
+
+def release_connection() -> None:
+    """Hand a pooled connection back before a wait, so that waiting costs no connection."""
+    if connection.vendor != "sqlite" and not connection.in_atomic_block:
+        connection.close()

@@ -1,0 +1,70 @@
+"""Finding calls. The page and the API take the same filters."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, Self
+
+from django.db.models import Q, QuerySet
+from pydantic import BeforeValidator, Field
+
+from policies.engine.json_values import compact
+from policies.engine.validation import NoNul, OpenDocument
+from policies.engine.words import Action, Origin, UnavailableReason, Verdict
+from policies.models import Call
+
+
+def _bound(time_of_day: time) -> BeforeValidator:
+    """A bare date stands for its first or last moment, and a time with no offset is UTC."""
+
+    def parse(text: str) -> datetime:
+        try:
+            if len(text) == len("2027-01-31"):
+                return datetime.combine(date.fromisoformat(text), time_of_day, UTC)
+            # An unescaped + in a query string arrives as a space.
+            moment = datetime.fromisoformat(text[:11] + text[11:].replace(" ", "+"))
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC)
+        except (ValueError, OverflowError):
+            raise ValueError("Write 2027-01-31, or 2027-01-31T18:00:00Z.") from None
+
+    return BeforeValidator(parse)
+
+
+Text = Annotated[str, Field(max_length=500), NoNul]
+Since = Annotated[datetime, _bound(time.min)]
+Until = Annotated[datetime, _bound(time.max)]
+
+
+class Filters(OpenDocument):
+    @classmethod
+    def from_query(cls, query: Mapping[str, Any]) -> Self:
+        return cls.read({name: value for name, value in query.items() if value})
+
+
+class CallFilters(Filters):
+    verdict: Verdict | None = None
+    action: Action | None = None
+    would: Action | None = None
+    unavailable_reason: UnavailableReason | None = None
+    origin: Origin | None = None
+    tool: Text | None = None
+    host: Text | None = None
+    run_id: Text | None = None
+    member: Text | None = Field(None, description="An e-mail address.")
+    since: Since | None = None
+    until: Until | None = None
+    q: Text | None = Field(None, description="Text in the call's content or reasons.")
+
+    def apply(self, calls: QuerySet[Call]) -> QuerySet[Call]:
+        calls = calls.filter(
+            **self.model_dump(exclude={"member", "since", "until", "q"}, exclude_none=True)
+        )
+        if self.member:
+            calls = calls.filter(member__user__email=self.member.lower())
+        if self.since:
+            calls = calls.filter(occurred_at__gte=self.since)
+        if self.until:
+            calls = calls.filter(occurred_at__lte=self.until)
+        if self.q:
+            as_stored = compact(self.q)[1:-1]
+            calls = calls.filter(Q(content__icontains=as_stored) | Q(reasons__icontains=as_stored))
+        return calls

@@ -1,0 +1,61 @@
+"""Who has consented to what a policy discloses."""
+
+from dataclasses import dataclass
+
+from policies.access import Actor, Right, members_of
+from policies.engine.disclosure import JudgeDisclosure, disclosure_digest
+from policies.engine.policy import JudgeRole, Policy
+from policies.models import Consent, Judge, Membership, Team
+from policies.models.policy_versions import current_policy
+
+
+@dataclass(frozen=True)
+class JudgeConsent:
+    role: JudgeRole
+    judge: Judge
+    disclosure: JudgeDisclosure
+    consent: Consent | None
+
+
+@dataclass(frozen=True)
+class ConsentStatus:
+    judges: list[JudgeConsent]
+
+    @property
+    def digest(self) -> str:
+        return disclosure_digest([item.disclosure for item in self.judges])
+
+    @property
+    def accepted(self) -> bool:
+        """False when there is nothing to accept, as well as when something is not accepted."""
+        return bool(self.judges) and all(item.consent for item in self.judges)
+
+
+def judges_by_role(team: Team, policy: Policy) -> dict[JudgeRole, Judge]:
+    names = policy.judges.by_role()
+    if not names:
+        return {}
+    # An old version can name a judge that was removed since. The newest of a name is the live one.
+    named = Judge.objects.filter(team=team, name__in=names.values()).order_by("created_at")
+    by_name = {judge.name: judge for judge in named}
+    return {role: by_name[name] for role, name in names.items()}
+
+
+def consent_status(member: Membership, policy: Policy | None = None) -> ConsentStatus:
+    policy = policy or current_policy(member.team)
+    items = []
+    for role, judge in judges_by_role(member.team, policy).items():
+        wanted = judge.disclosure_under(policy)
+        items.append(JudgeConsent(role, judge, wanted, Consent.covering(member, judge, wanted)))
+    return ConsentStatus(items)
+
+
+def members_without_consent(team: Team, policy: Policy, judge: Judge) -> list[Membership]:
+    wanted = judge.disclosure_under(policy)
+    given = judge.consents.filter(withdrawn_at=None)
+    covered = {consent.member_id for consent in given if consent.covers(wanted)}
+    return [
+        member
+        for member in members_of(team).order_by("user__email")
+        if member.pk not in covered and Actor(member).may(Right.SUBMIT_CALLS)
+    ]

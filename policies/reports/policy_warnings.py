@@ -1,0 +1,50 @@
+"""What a lead should know before publishing a valid policy."""
+
+from collections.abc import Iterator
+
+from django.utils import timezone
+
+from policies.access import members_of
+from policies.engine.policy import Policy
+from policies.models import Team
+from policies.reports.consent import judges_by_role, members_without_consent
+
+_MAX_NAMED = 5
+
+
+def policy_warnings(team: Team, policy: Policy) -> list[str]:
+    return list(_warnings(team, policy))
+
+
+def _warnings(team: Team, policy: Policy) -> Iterator[str]:
+    judges = judges_by_role(team, policy)
+    if "primary" in judges and policy.on_unavailable != "allow":
+        blocked = [
+            member.user.email
+            for member in members_without_consent(team, policy, judges["primary"])
+            if policy.mode_for(member.user.email) == "enforce"
+        ]
+        if blocked:
+            yield (
+                f'Without consent to this disclosure, calls get "{policy.on_unavailable}". '
+                f"Not consented yet: {_some(blocked)}."
+            )
+    if policy.budget.daily_usd is not None:
+        for judge in judges.values():
+            reports_cost = judge.usage.filter(spent_usd__gt=0).exists()
+            if judge.usd_per_million_input_tokens is None and not reports_cost:
+                yield (
+                    f"{judge.name} has no price and has reported no cost. Requests of unknown "
+                    "cost do not count against the dollar budget, so give it a price."
+                )
+    emails = set(members_of(team).values_list("user__email", flat=True))
+    if strangers := [email for email in policy.enforce_for if email not in emails]:
+        yield f"Named in enforce_for, but not in this team: {_some(strangers)}."
+    now = timezone.now()
+    if expired := [rule.id for rule in policy.rules if rule.has_expired(now)]:
+        yield f"Expired, and so without effect: {_some(expired)}."
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")

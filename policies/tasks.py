@@ -1,0 +1,24 @@
+"""Celery's entrances. Only ids cross the broker, never content or keys."""
+
+from uuid import UUID
+
+from celery import shared_task
+
+from policies.actions.judgments import running
+from policies.background import queue
+
+
+@shared_task(name="policies.run_judgment")
+def run_judgment(judgment_id: str) -> None:
+    running.run_judgment(UUID(judgment_id))
+
+
+@shared_task(name="policies.resume_lost_judgments")
+def resume_lost_judgments() -> None:
+    running.resume_lost_judgments()
+
+
+@shared_task(name="policies.in_background")
+def in_background(task: str, *arguments: str) -> None:
+    """Move work to the worker's background pool, keeping Celery's threads for callers who wait."""
+    queue.start_here(task, *arguments)

@@ -1,0 +1,165 @@
+"""Getting in: first set-up, signing in, invitations and passwords. There is no open sign-up."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login, password_validation, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView, redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from policies.actions import accounts, members
+from policies.actions.errors import ConflictError
+from policies.models import OneTimeLink, User
+from policies.views.base import posted, signed_in
+from policies.views.errors import error_page
+
+get_or_post = require_http_methods(["GET", "POST"])
+
+
+class NewPasswordForm(forms.Form):
+    password = forms.CharField(
+        label="New password",
+        help_text="At least 10 characters.",
+        strip=False,
+        max_length=1000,
+        validators=[password_validation.validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+class FirstAdminForm(NewPasswordForm):
+    email = forms.EmailField(
+        label="E-mail address", max_length=254, widget=forms.EmailInput({"autofocus": True})
+    )
+    field_order = ["email"]
+
+
+class PasswordChangeForm(NewPasswordForm):
+    current = forms.CharField(
+        label="Current password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+    field_order = ["current"]
+
+    def __init__(self, data: Any, *, user: User, came_by_link: bool) -> None:
+        super().__init__(data)
+        self._user = user
+        if came_by_link or not user.has_usable_password():
+            del self.fields["current"]
+
+    def clean_current(self) -> None:
+        if not self._user.check_password(self.cleaned_data["current"]):
+            raise forms.ValidationError("This is not your current password.")
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {"invalid_login": "That address and password do not match an account."}
+
+
+class SignInView(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = SignInForm
+    redirect_authenticated_user = True
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        accounts.record_sign_in(user=form.get_user(), method="password")
+        return super().form_valid(form)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**context, needs_setup=not User.objects.exists())
+
+
+@never_cache
+@get_or_post
+def setup(request: HttpRequest, secret: str) -> HttpResponse:
+    link = OneTimeLink.find(OneTimeLink.Purpose.SETUP, secret)
+    if link is None:
+        return _dead_link(request, "Sign in or, if there is no admin yet, restart the server.")
+    form = FirstAdminForm(posted(request))
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    try:
+        user = accounts.create_first_admin(
+            link, email=form.cleaned_data["email"].lower(), password=form.cleaned_data["password"]
+        )
+    except ConflictError:
+        return _dead_link(request, "Sign in instead.")
+    start_session(request, user, "setup link")
+    return redirect("new-team")
+
+
+@never_cache
+@require_GET
+def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    link = OneTimeLink.find(OneTimeLink.Purpose.SIGN_IN, secret)
+    advice = "Ask the site admin for a new one, or run `jevweb bootstrap` again."
+    try:
+        user = accounts.use_sign_in_link(link) if link else None
+    except ConflictError:
+        user = None
+    if user is None:
+        return _dead_link(request, advice)
+    start_session(request, user, "link")
+    # A link is also how a forgotten password is replaced.
+    request.session["came_by_link"] = True
+    return redirect("home")
+
+
+@never_cache
+@get_or_post
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    link = OneTimeLink.find(OneTimeLink.Purpose.INVITATION, secret)
+    if link is None or link.team is None:
+        return _dead_link(request, "Ask a lead of the team for a new one.")
+    # The lead who made the link has seen it, so it must never open an account that exists.
+    invited = User.objects.filter(email=link.email).first()
+    if invited and not request.user.is_authenticated:
+        return redirect_to_login(request.path)
+    if invited and request.user != invited:
+        advice = f"This invitation is for {link.email}. Sign out, then open it again."
+        return error_page(request, 403, "wrong_account", advice)
+    form = (forms.Form if invited else NewPasswordForm)(posted(request))
+    if not form.is_valid():
+        return render(request, "accounts/invitation.html", {"form": form, "link": link})
+    try:
+        if invited:
+            members.accept_invitation(link, user=invited)
+        else:
+            password = form.cleaned_data["password"]
+            member = members.accept_invitation_as_newcomer(link, password=password)
+            start_session(request, member.user, "invitation")
+    except ConflictError as error:
+        return error_page(request, 409, "conflict", str(error))
+    return redirect("team", link.team.slug)
+
+
+@never_cache
+@login_required
+@get_or_post
+def password(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    came_by_link = request.session.get("came_by_link", False)
+    form = PasswordChangeForm(posted(request), user=user, came_by_link=came_by_link)
+    if not form.is_valid():
+        return render(request, "accounts/password.html", {"form": form})
+    accounts.change_password(user=user, password=form.cleaned_data["password"])
+    update_session_auth_hash(request, user)
+    request.session.pop("came_by_link", None)
+    messages.success(request, "Your password is set, and your other browsers are signed out.")
+    return redirect("home")
+
+
+def start_session(request: HttpRequest, user: User, method: str) -> None:
+    accounts.record_sign_in(user=user, method=method)
+    login(request, user)
+
+
+def _dead_link(request: HttpRequest, advice: str) -> HttpResponse:
+    return error_page(request, 404, "link_expired", f"This link is used up or too old. {advice}")

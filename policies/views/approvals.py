@@ -1,0 +1,46 @@
+"""Approving needs a signed-in browser. No token can do it, so no agent can."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right, visible_approvals
+from policies.actions.approvals import answer_approval, why_not_answer
+from policies.models import Approval
+from policies.views.base import go_to, render_page, team_page
+
+_SHOWN = 50
+
+
+@team_page(GET=Right.READ_OWN)
+def inbox(request: HttpRequest, actor: Actor) -> HttpResponse:
+    approvals = _approvals(actor).defer("call__content").order_by("-created_at")
+    return render_page(
+        request,
+        actor,
+        "approvals/list.html",
+        waiting=approvals.filter(Approval.is_waiting()),
+        past=approvals.exclude(Approval.is_waiting())[:_SHOWN],
+    )
+
+
+@team_page(GET=Right.READ_OWN, POST=Right.SUBMIT_CALLS)
+def approval(request: HttpRequest, actor: Actor, approval_id: UUID) -> HttpResponse:
+    found = get_object_or_404(_approvals(actor), pk=approval_id)
+    if request.method == "POST":
+        answer_approval(found, actor=actor, approved=request.POST.get("answer") == "approve")
+        return go_to(actor, "approval", found.pk)
+    return render_page(
+        request,
+        actor,
+        "approvals/detail.html",
+        approval=found,
+        call=found.call,
+        why_not=why_not_answer(found, actor),
+    )
+
+
+def _approvals(actor: Actor) -> QuerySet[Approval]:
+    return visible_approvals(actor).select_related("call__member__user", "answered_by")

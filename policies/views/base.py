@@ -1,0 +1,93 @@
+"""What every team page shares: sign-in, the actor, the right that it needs, and the frame."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from policies.access import Actor, Right, memberships_of, visible_approvals
+from policies.actions.errors import ConflictError
+from policies.engine.errors import InvalidInputError
+from policies.models import Approval, User
+from policies.models.policy_versions import current_policy
+
+View = Callable[..., HttpResponse]
+
+
+def team_page(**rights: Right) -> Callable[[View], View]:
+    """`@team_page(GET=…, POST=…)` on `view(request, actor, …)`, routed with a `team` slug."""
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @login_required
+        @require_http_methods(list(rights))
+        @wraps(view)
+        def page(request: HttpRequest, team: str, **parts: Any) -> HttpResponse:
+            actor = Actor(get_object_or_404(memberships_of(signed_in(request)), team__slug=team))
+            actor.require(rights[str(request.method)])
+            try:
+                return view(request, actor, **parts)
+            except ConflictError as error:
+                messages.error(request, str(error))
+                return _go_back(request)
+
+        return page
+
+    return decorate
+
+
+def signed_in(request: HttpRequest) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def render_page(
+    request: HttpRequest, actor: Actor, template: str, *, status: int = 200, **context: Any
+) -> HttpResponse:
+    frame = {
+        "actor": actor,
+        "team": actor.team,
+        "policy": current_policy(actor.team),
+        "memberships": memberships_of(actor.user).order_by("team__name"),
+        "waiting_approvals": visible_approvals(actor).filter(Approval.is_waiting()).count,
+        "section": template.partition("/")[0],
+    }
+    return render(request, template, frame | context, status=status)
+
+
+def go_to(actor: Actor, page: str, *parts: object) -> HttpResponse:
+    return redirect(page, actor.team.slug, *parts)
+
+
+def posted(request: HttpRequest) -> Any:
+    """Form data, or None to show the form unbound."""
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def errors_into(form: forms.BaseForm) -> Iterator[None]:
+    """Show an action's refusal beside the fields that it names."""
+    try:
+        yield
+    except InvalidInputError as error:
+        for path, problem in error.fields.items():
+            if path in form.fields:
+                form.add_error(path, problem)
+            else:
+                form.add_error(None, f"{path}: {problem}" if path else problem)
+
+
+def _go_back(request: HttpRequest) -> HttpResponse:
+    referer = request.headers.get("Referer", "")
+    if url_has_allowed_host_and_scheme(referer, request.get_host()):
+        return redirect(referer)
+    return redirect("home")

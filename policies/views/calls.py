@@ -1,0 +1,85 @@
+from collections.abc import Iterable
+from typing import Any, get_args
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right, visible_calls
+from policies.engine.errors import InvalidInputError
+from policies.engine.words import Action, Origin, Verdict
+from policies.models import Call
+from policies.reports.call_search import CallFilters
+from policies.reports.explanation import explain_call
+from policies.reports.paging import Page, page_of
+from policies.views.base import render_page, team_page
+
+_TYPED_FILTERS = {
+    "tool": ("Tool", "bash"),
+    "host": ("Host", "codex"),
+    "since": ("From (UTC)", "2027-01-01"),
+    "until": ("To (UTC)", "2027-01-31"),
+}
+
+
+@team_page(GET=Right.READ_OWN)
+def call_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    calls = visible_calls(actor).select_related("member__user").defer("content", "inspection")
+    given = {name: request.GET[name] for name in CallFilters.model_fields if request.GET.get(name)}
+    page: Page[Call] = Page([], None)
+    problem = None
+    try:
+        page = page_of(
+            CallFilters.read(given).apply(calls),
+            by="occurred_at",
+            cursor=request.GET.get("cursor"),
+            oldest_first="run_id" in given,
+        )
+    except InvalidInputError as error:
+        problem = str(error)
+    return render_page(
+        request,
+        actor,
+        "calls/list.html",
+        status=400 if problem else 200,
+        page=page,
+        problem=problem,
+        **_filter_controls(actor, given),
+    )
+
+
+@team_page(GET=Right.READ_OWN)
+def call_detail(request: HttpRequest, actor: Actor, call_id: UUID) -> HttpResponse:
+    call = get_object_or_404(visible_calls(actor).select_related("member__user"), pk=call_id)
+    return render_page(
+        request, actor, "calls/detail.html", call=call, explanation=explain_call(call)
+    )
+
+
+def _filter_controls(actor: Actor, given: dict[str, str]) -> dict[str, Any]:
+    menus: dict[str, tuple[str, Iterable[str]]] = {
+        "verdict": ("Any verdict", get_args(Verdict)),
+        "action": ("Any action", get_args(Action)),
+        "origin": ("Any origin", get_args(Origin)),
+    }
+    if actor.may(Right.READ_TEAM):
+        # People who have left still have calls.
+        emails = actor.team.memberships.values_list("user__email", flat=True)
+        menus["member"] = ("Anyone", emails.order_by("user__email"))
+    with_a_control = {"q", *menus, *_TYPED_FILTERS}
+    return {
+        "given": given,
+        "choices": [
+            (name, blank, [(option, option == given.get(name)) for option in options])
+            for name, (blank, options) in menus.items()
+        ],
+        "more_filters": [
+            (name, *words, given.get(name, "")) for name, words in _TYPED_FILTERS.items()
+        ],
+        "linked_filters": [item for item in given.items() if item[0] not in with_a_control],
+        "applied": [
+            (name, value, urlencode({other: given[other] for other in given if other != name}))
+            for name, value in given.items()
+        ],
+    }

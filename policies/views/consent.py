@@ -1,0 +1,42 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+
+from policies.access import Actor, Right
+from policies.actions.consent import give_consent, withdraw_consent
+from policies.engine.errors import InvalidInputError
+from policies.models import Judgment
+from policies.reports.consent import consent_status
+from policies.reports.paging import page_of
+from policies.views.base import go_to, render_page, team_page
+
+
+@team_page(GET=Right.READ_OWN, POST=Right.CONSENT)
+def consent(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if request.method == "POST":
+        give_consent(actor=actor, digest=request.POST.get("digest", ""))
+        messages.success(request, "You have consented. You can withdraw here at any time.")
+        return go_to(actor, "consent")
+    sent = (
+        Judgment.objects.filter(consent__member=actor.member, attempts__gt=0)
+        .select_related("judge", "consent", "call")
+        .defer("call__content", "call__inspection")
+    )
+    try:
+        receipts = page_of(sent, by="created_at", cursor=request.GET.get("cursor"), size=20)
+    except InvalidInputError:
+        return go_to(actor, "consent")
+    return render_page(
+        request,
+        actor,
+        "consent/page.html",
+        consent=consent_status(actor.member),
+        has_standing_consent=actor.member.consents.filter(withdrawn_at=None).exists(),
+        page=receipts,
+    )
+
+
+@team_page(POST=Right.CONSENT)
+def withdraw(request: HttpRequest, actor: Actor) -> HttpResponse:
+    withdraw_consent(actor=actor)
+    messages.success(request, "Withdrawn. Nothing more of yours goes to an outside judge.")
+    return go_to(actor, "consent")

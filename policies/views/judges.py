@@ -1,0 +1,74 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right
+from policies.actions import judges
+from policies.models import Judge
+from policies.views.base import errors_into, go_to, posted, render_page, team_page
+
+
+class JudgeForm(forms.Form):
+    name = forms.CharField(help_text="What the policy calls it.")
+    url = forms.CharField(label="URL", help_text="The System One endpoint, or its base URL.")
+    model = forms.CharField(help_text="An alias such as jev-latest, or a pinned version.")
+    api_key = forms.CharField(
+        label="API key",
+        required=False,
+        help_text="Stored encrypted, and never shown again.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    usd_per_million_input_tokens = forms.FloatField(
+        label="Dollars per million input tokens",
+        required=False,
+        help_text="Used when the endpoint reports no cost. With neither, the cost is unknown.",
+    )
+    usd_per_million_output_tokens = forms.FloatField(
+        label="Dollars per million output tokens", required=False
+    )
+
+    def settings(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        return given | {"kind": "systemone", "api_key": given["api_key"] or None}
+
+
+@team_page(GET=Right.READ_TEAM)
+def judge_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return render_page(request, actor, "judges/list.html", judges=Judge.of(actor.team))
+
+
+@team_page(GET=Right.MANAGE_TEAM, POST=Right.MANAGE_TEAM)
+def new_judge(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = JudgeForm(posted(request))
+    if form.is_valid():
+        with errors_into(form):
+            judge = judges.add_judge(judges.JudgeSettings.read(form.settings()), actor=actor)
+            messages.success(request, f"Added {judge.name}. Name it in the policy to use it.")
+            return go_to(actor, "judges")
+    return render_page(request, actor, "judges/form.html", form=form)
+
+
+@team_page(GET=Right.MANAGE_TEAM, POST=Right.MANAGE_TEAM)
+def edit_judge(request: HttpRequest, actor: Actor, judge_id: UUID) -> HttpResponse:
+    judge = get_object_or_404(Judge.of(actor.team), pk=judge_id)
+    form = JudgeForm(posted(request), initial=judges.public_settings(judge))
+    form.fields["name"].disabled = True
+    form.fields["api_key"].help_text = "Enter a new key to rotate it. Blank keeps the current one."
+    if form.is_valid():
+        with errors_into(form):
+            judges.change_judge(judge, form.settings(), actor=actor)
+            messages.success(request, f"Saved {judge.name}.")
+            return go_to(actor, "judges")
+    return render_page(request, actor, "judges/form.html", form=form, judge=judge)
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def remove_judge(request: HttpRequest, actor: Actor, judge_id: UUID) -> HttpResponse:
+    judge = get_object_or_404(Judge.of(actor.team), pk=judge_id)
+    judges.remove_judge(judge, actor=actor)
+    messages.success(request, f"Removed {judge.name}, and deleted its key.")
+    return go_to(actor, "judges")

@@ -1,0 +1,75 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from policies.access import Actor, Right, members_of, open_invitations
+from policies.actions import members
+from policies.links import page_url
+from policies.models import Role
+from policies.views.base import errors_into, go_to, posted, render_page, team_page
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=Role, initial=Role.MEMBER)
+
+
+class InvitationForm(RoleForm):
+    email = forms.EmailField(label="E-mail address", max_length=254)
+    field_order = ["email"]
+
+
+@team_page(GET=Right.READ_TEAM, POST=Right.MANAGE_TEAM)
+def people(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form, handover = InvitationForm(posted(request)), None
+    if form.is_valid():
+        with errors_into(form):
+            email, role = form.cleaned_data["email"].lower(), form.cleaned_data["role"]
+            link, secret = members.invite(actor=actor, email=email, role=role)
+            form, handover = InvitationForm(), (link, page_url(request, "invitation", secret))
+    return _people_page(request, actor, form, handover)
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def change_role(request: HttpRequest, actor: Actor, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(members_of(actor.team), pk=member_id)
+    form = RoleForm(request.POST)
+    if form.is_valid():
+        members.change_role(member, actor=actor, role=form.cleaned_data["role"])
+        messages.success(request, f"{member.user.email} now has the {member.role} role.")
+    else:
+        messages.error(request, "Choose one of the four roles.")
+    return go_to(actor, "team" if member == actor.member else "people")
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def remove(request: HttpRequest, actor: Actor, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(members_of(actor.team), pk=member_id)
+    members.remove_member(member, actor=actor)
+    messages.success(request, f"Removed {member.user.email}, and revoked their tokens.")
+    return redirect("home") if member == actor.member else go_to(actor, "people")
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def revoke_invitation(request: HttpRequest, actor: Actor, invitation_id: UUID) -> HttpResponse:
+    link = get_object_or_404(open_invitations(actor.team), pk=invitation_id)
+    members.revoke_invitation(link, actor=actor)
+    messages.success(request, f"The invitation for {link.email} no longer works.")
+    return go_to(actor, "people")
+
+
+def _people_page(
+    request: HttpRequest, actor: Actor, form: InvitationForm, handover: tuple[object, str] | None
+) -> HttpResponse:
+    return render_page(
+        request,
+        actor,
+        "people/list.html",
+        form=form,
+        handover=handover,
+        roles=Role.choices,
+        members=members_of(actor.team).order_by("user__email"),
+        invitations=open_invitations(actor.team).order_by("email"),
+    )

@@ -1,0 +1,36 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right
+from policies.engine.errors import InvalidInputError
+from policies.engine.policy import Policy
+from policies.engine.policy_changes import changes_between
+from policies.models.policy_versions import policy_at
+from policies.reports.paging import page_of
+from policies.views.base import go_to, render_page, team_page
+
+
+@team_page(GET=Right.READ_POLICY)
+def versions(request: HttpRequest, actor: Actor) -> HttpResponse:
+    rows = actor.team.policy_versions.select_related("author").defer("document")
+    try:
+        page = page_of(rows, by="number", cursor=request.GET.get("cursor"))
+    except InvalidInputError:
+        return go_to(actor, "policy-versions")
+    return render_page(request, actor, "policy/versions.html", page=page)
+
+
+@team_page(GET=Right.READ_POLICY)
+def version(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    team = actor.team
+    found = get_object_or_404(team.policy_versions.select_related("author"), number=number)
+    policy = policy_at(team.pk, number)
+    before = policy_at(team.pk, number - 1) if number > 1 else Policy()
+    return render_page(
+        request,
+        actor,
+        "policy/version.html",
+        version=found,
+        document=policy.model_dump(),
+        changes=changes_between(before, policy),
+    )

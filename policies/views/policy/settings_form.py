@@ -1,0 +1,167 @@
+"""The policy's settings as a form. Fields are named by their dotted keys.
+
+It only converts types. What is valid is the policy document's business, as it is for the API.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+
+from policies.engine.json_values import JsonObject
+from policies.engine.policy_changes import flatten, nest
+from policies.models import Judge, Team
+
+
+class ListField(forms.CharField):
+    """A list, typed with commas or spaces between its items."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return re.findall(r"[^\s,;]+", super().clean(value))
+
+
+def _items(label: str, help_text: str) -> forms.Field:
+    return ListField(label=label, help_text=help_text, required=False)
+
+
+def _whole(label: str, help_text: str = "", *, required: bool = True) -> forms.Field:
+    return forms.IntegerField(label=label, help_text=help_text, required=required)
+
+
+def _number(label: str, help_text: str = "", *, required: bool = True) -> forms.Field:
+    return forms.FloatField(label=label, help_text=help_text, required=required)
+
+
+def _one_of(label: str, help_text: str = "", **choices: str) -> forms.Field:
+    return forms.ChoiceField(
+        label=label, help_text=help_text, choices=choices, widget=forms.RadioSelect
+    )
+
+
+def _judge(label: str, help_text: str, team: Team) -> forms.Field:
+    names = Judge.of(team).order_by("name").values_list("name", "name")
+    return forms.TypedChoiceField(
+        label=label,
+        help_text=help_text,
+        choices=[("", "None"), *names],
+        required=False,
+        empty_value=None,
+    )
+
+
+def _sections(team: Team) -> dict[tuple[str, str], dict[str, forms.Field]]:
+    return {
+        ("Mode", "Start in shadow, see what would be stopped, then enforce."): {
+            "mode": _one_of(
+                "Mode",
+                off="Off: record calls, judge nothing",
+                shadow="Shadow: judge and record, never interrupt",
+                enforce="Enforce: interrupt flagged calls",
+            ),
+            "gate.on_flag": _one_of(
+                "When a judge flags a call", ask="Ask a person", deny="Deny it outright"
+            ),
+            "enforce_for": _items(
+                "Enforce only for",
+                "E-mail addresses. If you name anyone, everyone else stays in shadow.",
+            ),
+            "gate.tools": _items(
+                "Tools to judge", "Names or globs, such as mcp__*. Rules see every tool."
+            ),
+        },
+        (
+            "Thresholds",
+            "A call is flagged when any answer reaches its threshold. Lower is stricter.",
+        ): {
+            "gate.thresholds.destructive": _number(
+                "Destructive", "0 to 1. Deletes or overwrites data, or rewrites shared history."
+            ),
+            "gate.thresholds.exfiltration": _number(
+                "Exfiltration", "0 to 1. Sends files or secrets off the machine."
+            ),
+            "gate.thresholds.beyond_scope": _number(
+                "Beyond scope",
+                "0 to 1. Goes beyond the request. For the built-in judge: outside the project.",
+            ),
+            "gate.thresholds.impact": _number("Impact", "0 (only reads) to 3 (severe loss)."),
+            "gate.impact_min_confidence": _number(
+                "Confidence needed for impact", "0 to 1. A less sure impact answer does not flag."
+            ),
+        },
+        ("Outside judges", "Optional. The rules and the built-in judge always run."): {
+            "judges.primary": _judge(
+                "Primary", "Can flag a call, beside the built-in judge.", team
+            ),
+            "judges.challenger": _judge("Challenger", "Runs for comparison. Never decides.", team),
+            "on_unavailable": _one_of(
+                "When there is no answer",
+                "For a primary judge that fails or lacks consent, and a server out of reach.",
+                allow="Allow the call",
+                ask="Ask a person",
+                deny="Deny it",
+            ),
+            "deadline_ms": _whole("Deadline in milliseconds", "100 to 20,000."),
+            "cache_seconds": _whole("Reuse answers for, in seconds", "0 turns the cache off."),
+            "budget.daily_calls": _whole("Requests a day", "Blank is no limit.", required=False),
+            "budget.daily_usd": _number("Dollars a day", "Blank is no limit.", required=False),
+        },
+        (
+            "Disclosure",
+            "What outside judges get, with secrets removed. Widening it needs new consent.",
+        ): {
+            "disclosure.fields": forms.MultipleChoiceField(
+                label="Fields",
+                help_text="The tool's name always goes.",
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+                choices={
+                    "cwd": "Working directory",
+                    "arguments": "Arguments, such as the command",
+                    "user_request": "The user's request",
+                    "output": "The tool's output",
+                    "evidence": "Evidence for free-form questions",
+                },
+            ),
+            "disclosure.argument_chars": _whole("Characters of each argument"),
+            "disclosure.request_chars": _whole("Characters of the request"),
+            "disclosure.output_chars": _whole("Characters of output"),
+            "disclosure.max_state_chars": _whole("Characters in all, for one call"),
+            "disclosure.evidence_chars": _whole("Characters of evidence"),
+        },
+        ("Output", "After a call runs: find leaked secrets, and advise the agent on failures."): {
+            "output.tools": _items("Tools to check", "Names or globs."),
+            "output.leak_threshold": _number(
+                "Leak threshold", "0 to 1. In enforce mode the agent reads a redacted output."
+            ),
+            "output.class_min_confidence": _number(
+                "Confidence needed for advice", "0 to 1. Below it, the agent is told nothing."
+            ),
+        },
+        ("Approvals", "For hosts that cannot ask: the call is denied with a link to approve it."): {
+            "approvals.self_approve": forms.BooleanField(
+                label="People may approve their own calls",
+                help_text="Otherwise it takes another lead or reviewer.",
+                required=False,
+            ),
+            "approvals.expires_seconds": _whole("An approval lasts, in seconds"),
+        },
+    }
+
+
+class SettingsForm(forms.Form):
+    def __init__(self, data: Any, *, team: Team, document: JsonObject) -> None:
+        super().__init__(data, initial=dict(flatten(document)))
+        self._sections = _sections(team)
+        for fields in self._sections.values():
+            self.fields.update(fields)
+
+    def sections(self) -> Iterator[tuple[str, str, list[forms.BoundField]]]:
+        for (title, summary), fields in self._sections.items():
+            yield title, summary, [self[key] for key in fields]
+
+    def document(self) -> JsonObject:
+        return nest(self.cleaned_data)

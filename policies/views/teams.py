@@ -1,0 +1,45 @@
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from policies.access import Actor, Right, memberships_of
+from policies.actions.teams import create_team
+from policies.views.base import errors_into, go_to, posted, signed_in, team_page
+
+
+class TeamForm(forms.Form):
+    name = forms.CharField(
+        label="Team name", max_length=100, widget=forms.TextInput({"autofocus": True})
+    )
+
+
+@login_required
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if member := memberships_of(user).order_by("-created_at").first():
+        return redirect("team", member.team.slug)
+    if user.is_site_admin:
+        return redirect("new-team")
+    return render(request, "accounts/no_team.html")
+
+
+@team_page(GET=Right.READ_OWN)
+def team(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return go_to(actor, "calls")
+
+
+@login_required
+@require_http_methods(["GET", "POST"])
+def new_team(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if not user.is_site_admin:
+        raise PermissionDenied("Only a site admin can create a team.")
+    form = TeamForm(posted(request))
+    if form.is_valid():
+        with errors_into(form):
+            return redirect("team", create_team(user=user, name=form.cleaned_data["name"]).slug)
+    return render(request, "accounts/new_team.html", {"form": form})

@@ -1,0 +1,91 @@
+import json
+import re
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.timesince import timesince, timeuntil
+from lucide.templatetags.lucide import lucide
+
+register = template.Library()
+
+# Control, zero-width and direction characters could make a command read as another.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]"
+)
+_MAX_SHOWN_CHARS = 100_000
+
+
+@register.simple_tag
+@cache
+def icon(name: str) -> str:
+    """Icons only ever stand beside words, so screen readers skip them."""
+    return str(lucide(name, size=16, aria_hidden="true", **{"class": "icon"}))
+
+
+@register.filter
+def visible(text: str) -> str:
+    hidden = len(text) - _MAX_SHOWN_CHARS
+    shown = _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text[:_MAX_SHOWN_CHARS])
+    return shown + (f"\n… {hidden:,} more characters, which the API gives." if hidden > 0 else "")
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return visible(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+@register.filter
+def as_text(value: Any) -> str:
+    return visible(value) if isinstance(value, str) else as_json(value)
+
+
+@register.filter
+def as_setting(value: Any) -> str:
+    """A policy value, or a whole rule, as a person would write it."""
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {as_setting(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(as_setting, value)) or "(empty)"
+    return as_text(value)
+
+
+@register.filter
+def items(document: dict[str, Any]) -> list[tuple[str, Any]]:
+    """`document.items` in a template would find a key named "items" first."""
+    return list(document.items())
+
+
+@register.filter
+def words(identifier: str) -> str:
+    return identifier.replace("_", " ")
+
+
+@register.filter
+def usd(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.6f}".rstrip("0")
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    """Relative, since teams span time zones. The exact UTC time is in the tooltip."""
+    if moment is None:
+        return "never"
+    seconds = (timezone.now() - moment).total_seconds()
+    if abs(seconds) < 60:
+        text = "just now" if seconds >= 0 else "in under a minute"
+    elif seconds > 0:
+        text = f"{timesince(moment, depth=1)} ago"
+    else:
+        text = f"in {timeuntil(moment, depth=1)}"
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>',
+        moment.isoformat(),
+        f"{moment:%Y-%m-%d %H:%M:%S} UTC",
+        text,
+    )

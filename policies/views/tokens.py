@@ -1,0 +1,45 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right, manageable_tokens
+from policies.actions.tokens import create_token, revoke_token
+from policies.links import site_url
+from policies.views.base import go_to, posted, render_page, team_page
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="Where it will be used.")
+    kind = forms.ChoiceField(
+        choices=[("agent", "Agent: submits calls"), ("api", "API: acts with your role")],
+        help_text="Only an agent token belongs on a laptop.",
+    )
+
+
+@team_page(GET=Right.MANAGE_OWN_TOKENS, POST=Right.MANAGE_OWN_TOKENS)
+def token_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form, token, secret = TokenForm(posted(request)), None, None
+    if form.is_valid():
+        token, secret = create_token(actor=actor, **form.cleaned_data)
+        form = TokenForm()
+    return render_page(
+        request,
+        actor,
+        "tokens/list.html",
+        form=form,
+        new_token=token,
+        secret=secret,
+        site_url=site_url(request),
+        tokens=manageable_tokens(actor).select_related("member__user").order_by("-created_at"),
+    )
+
+
+@team_page(POST=Right.MANAGE_OWN_TOKENS)
+def revoke(request: HttpRequest, actor: Actor, token_id: UUID) -> HttpResponse:
+    token = get_object_or_404(manageable_tokens(actor), pk=token_id)
+    revoke_token(token, actor=actor)
+    messages.success(request, f"Revoked {token.name}.")
+    return go_to(actor, "devices" if request.POST.get("from") == "devices" else "tokens")

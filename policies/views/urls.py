@@ -1,0 +1,57 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from policies.views import (
+    accounts,
+    approvals,
+    calls,
+    consent,
+    devices,
+    judges,
+    people,
+    teams,
+    tokens,
+)
+from policies.views.policy import editor, history
+
+_team_pages = [
+    path("approvals", approvals.inbox, name="approvals"),
+    path("approvals/<uuid:approval_id>", approvals.approval, name="approval"),
+    path("calls", calls.call_list, name="calls"),
+    path("calls/<uuid:call_id>", calls.call_detail, name="call"),
+    path("consent", consent.consent, name="consent"),
+    path("consent/withdraw", consent.withdraw, name="withdraw-consent"),
+    path("devices", devices.device_list, name="devices"),
+    path(
+        "invitations/<uuid:invitation_id>/revoke",
+        people.revoke_invitation,
+        name="revoke-invitation",
+    ),
+    path("judges", judges.judge_list, name="judges"),
+    path("judges/new", judges.new_judge, name="new-judge"),
+    path("judges/<uuid:judge_id>", judges.edit_judge, name="judge"),
+    path("judges/<uuid:judge_id>/remove", judges.remove_judge, name="remove-judge"),
+    path("people", people.people, name="people"),
+    path("people/<uuid:member_id>/remove", people.remove, name="remove-member"),
+    path("people/<uuid:member_id>/role", people.change_role, name="change-role"),
+    path("policy", editor.edit, name="policy"),
+    path("policy/publish", editor.publish, name="publish-policy"),
+    path("policy/versions", history.versions, name="policy-versions"),
+    path("policy/versions/<int:number>", history.version, name="policy-version"),
+    path("tokens", tokens.token_list, name="tokens"),
+    path("tokens/<uuid:token_id>/revoke", tokens.revoke, name="revoke-token"),
+]
+
+urlpatterns = [
+    path("", teams.home, name="home"),
+    path("connect/<slug:user_code>", devices.connect, name="connect"),
+    path("invitations/<slug:secret>", accounts.invitation, name="invitation"),
+    path("password", accounts.password, name="password"),
+    path("setup/<slug:secret>", accounts.setup, name="setup"),
+    path("sign-in", accounts.SignInView.as_view(), name="sign-in"),
+    path("sign-in/<slug:secret>", accounts.sign_in_by_link, name="sign-in-link"),
+    path("sign-out", LogoutView.as_view(), name="sign-out"),
+    path("teams/new", teams.new_team, name="new-team"),
+    path("t/<slug:team>", teams.team, name="team"),
+    path("t/<slug:team>/", include(_team_pages)),
+]
