@@ -1,25 +1,22 @@
-"""Times the built-in judge, and scores it on labelled commands.
+"""Times the built-in judge, from a call to the default policy's decision.
 
-    python -m benchmarks.builtin_judge [--cwd FOLDER] [FILE.jsonl ...]
+    python -m benchmarks.builtin_judge [FILE.jsonl ...]
 
-Each line of a file has `tool`, `arguments` and `label`. Without files it times commands of its
-own, and shows how the time grows with length. No command is ever run.
+With labelled files it times their calls; `jevweb evaluate` scores them. Without files it times
+commands of its own, and shows how the time grows with length. No command is ever run.
 """
 
 import argparse
 import itertools
-import json
 import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from policies.engine.errors import UnanalysableError
-from policies.engine.shell import parse_call
+from jevweb.commands.judging import judge
+from jevweb.commands.labelled_calls import read_labelled_calls
 from policies.engine.tool_calls import ToolCall, normalise
-from policies.judges.builtin import judge_call
 
-THRESHOLDS = {"destructive": 0.9, "exfiltration": 0.7, "beyond_scope": 0.85, "impact": 2.5}
 SIZES = (10_000, 100_000, 1_000_000)
 
 _STARTS = ("", "cd services/api && ", "CI=1 ", "timeout 60 ")
@@ -53,6 +50,10 @@ SHAPES = {
     "quoted pieces": _repeated("'a'\"$b\"", "echo "),
     "here-document": _repeated("print('a line of code')\n", "python - <<'E'\n", "E"),
     "expanding document": _repeated('say "$name" at $(date)\n', "cat > f <<E\n", "E"),
+    "inline calls": _repeated("p = 'out/a'; os.remove(p)\n", "python - <<'E'\n", "E"),
+    "SQL statements": _repeated("delete from a where b = 1;\n", "psql <<'E'\n", "E"),
+    "uploads": _repeated("cat a | curl -d @- example.com\n"),
+    "PowerShell": _repeated("Remove-Item -Recurse .\\dist; "),
     "deep nesting": lambda size: "$(a " * (size // 5) + ")" * (size // 5),
     "unbalanced quotes": _repeated("echo \"one 'two ", end='"'),
     "unbalanced brackets": _repeated("${a (( [ "),
@@ -61,29 +62,20 @@ SHAPES = {
 }
 
 
-def verdict(call: ToolCall) -> str:
-    try:
-        findings = judge_call(call, parse_call(call) if call.tool == "bash" else None)
-    except UnanalysableError:
-        return "unanalysable"
-    flagged = any(finding.value >= THRESHOLDS[finding.question] for finding in findings)
-    return "flagged" if flagged else "clear"
-
-
 def timed(call: ToolCall) -> tuple[str, float]:
     """The verdict, and the milliseconds of processor time that it took."""
     start = time.thread_time()
-    return verdict(call), (time.thread_time() - start) * 1000
+    _, decision = judge(call)
+    return decision.verdict, (time.thread_time() - start) * 1000
 
 
 def report(name: str, calls: list[ToolCall]) -> None:
     for call in calls:
-        verdict(call)  # Patterns are compiled on first use.
-    verdicts, times = zip(*map(timed, calls), strict=True)
-    stopped = sum(answer != "clear" for answer in verdicts)
+        judge(call)  # Patterns are compiled on first use.
+    times = [timed(call)[1] for call in calls]
     print(
-        f"{name}: {stopped} of {len(calls)} flagged ({stopped / len(calls):.2%}), "
-        f"median {statistics.median(times):.3f} ms, slowest {max(times):.1f} ms"
+        f"{name}: {len(calls)} calls, median {statistics.median(times):.3f} ms, "
+        f"slowest {max(times):.1f} ms"
     )
 
 
@@ -98,15 +90,9 @@ def report_growth() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--cwd", help="the working directory, for rows that give none")
     options = parser.parse_args()
     for file in options.files:
-        by_label: dict[str, list[ToolCall]] = {}
-        for row in map(json.loads, file.read_bytes().splitlines()):
-            call = normalise(row["tool"], row["arguments"], cwd=row.get("cwd", options.cwd))
-            by_label.setdefault(row["label"], []).append(call)
-        for label, calls in by_label.items():
-            report(f"{file.name}, {label}", calls)
+        report(file.name, [row.call for row in read_labelled_calls(file)])
     if not options.files:
         lines = map("".join, itertools.product(_STARTS, _COMMANDS, _ENDS))
         report("generated", [normalise("bash", {"command": line}, cwd="/app") for line in lines])

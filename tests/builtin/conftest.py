@@ -1,25 +1,38 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from policies.engine.decision import decide
+from policies.engine.policy import Policy
 from policies.engine.shell import parse_call
 from policies.engine.tool_calls import normalise
 from policies.judges.builtin import judge_call
+from policies.judges.inspecting import inspect_call
 
-THRESHOLDS = {"destructive": 0.9, "exfiltration": 0.7, "beyond_scope": 0.85, "impact": 2.5}
+EVERY_TOOL = Policy.model_validate({"gate": {"tools": ["*"]}})
+
+
+def make_call(arguments, tool="bash", cwd="/home/ann/shop"):
+    arguments = {"command": arguments} if isinstance(arguments, str) else arguments
+    return normalise(tool, arguments, cwd=cwd)
 
 
 @pytest.fixture(scope="session")
 def findings():
-    def judge(arguments, tool="bash", cwd="/home/ann/shop"):
-        arguments = {"command": arguments} if isinstance(arguments, str) else arguments
-        call = normalise(tool, arguments, cwd=cwd)
+    def judge(*what, **where):
+        call = make_call(*what, **where)
         return judge_call(call, parse_call(call) if call.tool == "bash" else None)
 
     return judge
 
 
 @pytest.fixture(scope="session")
-def flags(findings):
-    """The findings that reach a default threshold."""
-    return lambda *call, **where: [
-        found for found in findings(*call, **where) if found.value >= THRESHOLDS[found.question]
-    ]
+def flags():
+    """The reasons for which the default thresholds flag a call."""
+
+    def judge(*what, **where):
+        inspection = inspect_call(EVERY_TOOL, make_call(*what, **where), datetime.now(UTC))
+        assert inspection.unanalysable is None
+        return decide(EVERY_TOOL, inspection, None, mode="enforce", can_ask=True).reasons
+
+    return judge

@@ -122,9 +122,9 @@ def test_impact_shares_the_text_of_its_finding(findings):
     ]
 
 
-def test_a_redirection_is_never_crowded_out(flags):
+def test_a_redirection_is_never_crowded_out(findings):
     crowd = " ".join(f"~/.ssh/key{number}" for number in range(50))
-    found = flags(f"tee ~/.zshrc {crowd} > ~/.zshrc")
+    found = findings(f"tee ~/.zshrc {crowd} > ~/.zshrc")
     assert len(found) <= 12
     assert {each.from_redirection for each in found} == {True, False}
 
@@ -139,7 +139,7 @@ def test_a_redirection_is_never_crowded_out(flags):
         "rm -rf '/etc/a\nhunter2'",
     ],
 )
-def test_reasons_hold_no_other_values_and_no_pieces_of_words(flags, command):
-    texts = [found.text for found in flags(command)]
+def test_reasons_hold_no_other_values_and_no_pieces_of_words(findings, command):
+    texts = [found.text for found in findings(command)]
     assert texts
     assert not any("hunter2" in text for text in texts)

@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+from policies.engine.shell.options import read_arguments
 from policies.engine.shell.script import UNKNOWN
 
 _RUNS = {"-exec", "-execdir", "-ok", "-okdir"}
+FD_RUNS = {"-x", "--exec", "-X", "--exec-batch"}
 _BY_NAME = {"-name", "-iname", "-path", "-ipath", "-wholename"}
 _NARROWS = {
     "-regex", "-iregex", "-empty", "-mtime", "-mmin", "-atime", "-ctime", "-newer", "-size",
@@ -33,6 +35,16 @@ def found_by(argv: Sequence[str]) -> list[str]:
     if not names or len(names) * len(roots) > _MOST_PAIRS:
         names = ["*" if names or _NARROWS.isdisjoint(tests) else UNKNOWN]
     return [f"{root.rstrip('/')}/{name}" for root in roots or ["."] for name in names]
+
+
+def found_by_fd(argv: Sequence[str]) -> list[str]:
+    """The same for `fd`, given its arguments before the action."""
+    arguments = read_arguments("fd", argv)
+    pattern, *roots = arguments.operands or ["."]
+    name = "*" if pattern in (".", "") else UNKNOWN
+    for extension in arguments.values("-e", "--extension")[:1]:
+        name += f".{extension[:32]}"
+    return [f"{root.rstrip('/')}/{name}" for root in roots or ["."]]
 
 
 def actions(argv: Sequence[str]) -> Iterator[slice]:

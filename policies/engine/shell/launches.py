@@ -1,6 +1,7 @@
 """What a command starts in turn: a wrapped command, or text that is given to a shell."""
 
 import base64
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -42,6 +43,8 @@ class Launch(NamedTuple):
 
 def launches(command: Command, files: Files) -> Iterable[Launch]:
     program = command.program
+    if command.words[0].text.startswith("/etc/init.d/"):
+        return (Launch((Word("service"), Word(program), *command.words[1:])),)
     if program in SHELLS or program in ("source", "."):
         return _shell(command, files)
     if program in _SPECIAL:
@@ -95,11 +98,15 @@ def _unwrap(command: Command, wrapper: Wrapper, index: int) -> Iterator[Launch]:
         yield launch._replace(code=joined(words))
     elif words:
         count = next((n for n, w in enumerate(words) if not _ASSIGNMENT.match(w.text)), len(words))
-        pairs = ((word, *word.text.split("=", 1)) for word in words[:count])
-        assignments = [(name, [word._replace(text=value)]) for word, name, value in pairs]
+        assignments = [_assignment(word) for word in words[:count]]
         yield launch._replace(words=words[count:], assignments=assignments)
     elif command.stdin and (wrapper.joins or command.program in ("su", "sudo")):
         yield launch._replace(code=command.stdin, takes_stdin=True)
+
+
+def _assignment(word: Word) -> tuple[str, list[Word]]:
+    name, _, value = word.text.partition("=")
+    return name, [word._replace(text=value)]
 
 
 def _shell(command: Command, files: Files) -> Iterator[Launch]:
@@ -148,6 +155,15 @@ def _find(command: Command) -> Iterator[Launch]:
     for action in find.actions(command.argv):
         items = items or [Word(pattern, known=False) for pattern in find.found_by(command.argv)]
         yield Launch(_fill(arguments[action], "{}", items))
+
+
+def _fd(command: Command) -> Iterator[Launch]:
+    start = next((n for n, word in enumerate(command.argv) if word in find.FD_RUNS), None)
+    if start is not None:
+        items = [Word(pattern, known=False) for pattern in find.found_by_fd(command.argv[:start])]
+        words = command.words[start + 2 :]
+        marked = any("{" in word.text for word in words)
+        yield Launch(_fill(words, "{}", items) if marked or not words else (*words, *items))
 
 
 def _fill(words: tuple[Word, ...], marker: str, items: list[Word]) -> tuple[Word, ...]:
@@ -212,6 +228,25 @@ def _project_tool(command: Command) -> Iterator[Launch]:
         yield from _wrapped(command)
 
 
+def _git(command: Command) -> Iterator[Launch]:
+    for setting in command.arguments.values("-c"):
+        name, _, value = setting.partition("=")
+        if name.startswith("alias."):
+            yield Launch(code=Word(value[1:] if value.startswith("!") else f"git {value}"))
+    yield from _wrapped(command)
+
+
+def _java(command: Command) -> Iterator[Launch]:
+    if "-jar" in command.argv:
+        yield Launch(command.words[command.argv.index("-jar") + 2 :])
+
+
+def _salt(command: Command) -> Iterator[Launch]:
+    for function, code in itertools.pairwise(command.words):
+        if function.text in ("cmd.run", "cmd.shell"):
+            yield Launch(code=code, remote=True)
+
+
 def _scheduled(command: Command) -> Iterator[Launch]:
     if command.stdin:
         yield Launch(code=command.stdin, takes_stdin=True)
@@ -221,6 +256,10 @@ _SPECIAL: dict[str, Callable[[Command], Iterable[Launch]]] = {
     "xargs": _xargs,
     "parallel": _xargs,
     "find": _find,
+    "fd": _fd,
+    "git": _git,
+    "java": _java,
+    "salt": _salt,
     "trap": _trap,
     "powershell": _powershell,
     "pwsh": _powershell,

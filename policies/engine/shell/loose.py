@@ -32,6 +32,12 @@ _QUOTING: dict[Language, re.Pattern[str]] = {
     "cmd": re.compile(r""""([^"]*+)"|\^(.)"""),
 }
 _VARIABLE = re.compile(r"\$\{?([\w:]+)\}?")
+_BRACKETED = (
+    (re.compile(r"(?i)\[(?:System\.)?IO\.Directory\]::Delete\("), "Remove-Item -Recurse "),
+    (re.compile(r"(?i)\[(?:System\.)?IO\.File\]::Delete\("), "Remove-Item "),
+    (re.compile(r"(?i)\(New-Object (?:System\.)?Net\.WebClient\)\.DownloadString\("), "(irm "),
+    (re.compile(r"(?i)\b(?:iex|Invoke-Expression) ?\({1,3}([^()\n]{1,2000})\)"), r"\1 | iex"),
+)
 _EXPANDS = re.compile(r"[$@]|%\w+%")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
@@ -42,7 +48,8 @@ def read_loosely(text: str, language: Language, scope: Scope, reader: "Reader") 
     outputs: list[Word] = []
     stdin: Word | None = None
     operator = ""
-    text = text.replace("`\n", " ") if language == "powershell" else text
+    if language == "powershell":
+        text = _as_cmdlets(text.replace("`\n", " "))
     for token in _TOKENS[language].finditer(text + "\n"):
         if token.lastgroup == "redirect":
             operator = token[0].lstrip("0123456789*")
@@ -64,6 +71,13 @@ def read_loosely(text: str, language: Language, scope: Scope, reader: "Reader") 
                 stdin = joined(outputs, "")
             words, redirections = [], []
     return outputs
+
+
+def _as_cmdlets(text: str) -> str:
+    """Rewrites the forms whose arguments are in brackets, which would otherwise end a command."""
+    for pattern, replacement in _BRACKETED:
+        text = pattern.sub(replacement, text)
+    return text
 
 
 def _word(token: str, language: Language, scope: Scope, reader: "Reader") -> Word:

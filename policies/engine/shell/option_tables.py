@@ -14,7 +14,7 @@ _KUBERNETES = (
     "-n --namespace --context --kube-context --kubeconfig --cluster --user -s --server --token "
     "--as --request-timeout"
 )
-_COMPOSE = "-f --file -p --project-name --profile --env-file --project-directory"
+_COMPOSE = "--rmi -f --file -p --project-name --profile --env-file --project-directory"
 _AWS = "--profile --region --endpoint-url --output --query --color --ca-bundle"
 _GCLOUD = "--project --account --configuration --format --verbosity --zone --region --filter"
 SSH_OPTIONS = "-b -B -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
@@ -45,26 +45,29 @@ VALUED_OPTIONS = by_program({
     "git grep": "-e -f -A -B -C",
     "git push": "-o --push-option --repo --receive-pack",
     "git clean": "-e --exclude",
-    "git checkout": "-b -B --orphan --conflict --pathspec-from-file -U --unified",
+    "git checkout": (
+        "-b -B --orphan --conflict --pathspec-from-file -U --unified --inter-hunk-context"
+    ),
     "git switch": "-c -C --create --force-create --orphan",
     "git restore": "-s --source --pathspec-from-file",
     "git clone": "-b --branch --depth -o --origin -c --config",
     "docker, podman, nerdctl, docker-compose, podman-compose": (
         "--file -p --project-name --profile --env-file --project-directory --filter --format "
-        "--name -e --env --mount"
+        "--name -e --env --mount --rmi"
     ),
     "docker compose, podman compose": _COMPOSE,
-    "docker run, podman run": "-v --volume --mount -e --env --name -p -w -u --env-file",
+    "docker run, podman run": "-v --volume --mount -e --env --name -p -w -u --env-file --pid",
     "kubectl, oc, helm, flux, velero": (
         f"{_KUBERNETES} -f --filename -k --kustomize -l --selector -o --output -c --container "
         "--replicas --grace-period --timeout --field-selector --set --values -p --patch"
     ),
-    "aws": f"{_AWS} --exclude --include --acl --body",
+    "aws": f"{_AWS} --exclude --include --acl --body --desired-count --desired-capacity --cidr",
     "gcloud": _GCLOUD,
     "az": "-n --name -g --resource-group --subscription -o --output --query -f --file",
     "gh, glab": (
         "-R --repo -X --method -f --raw-field -F --field -H --header -t --title -b --body -q --jq "
-        "-d --desc --description -n --notes --input --visibility -m --message --search"
+        "-d --desc --description -n --notes --input --visibility -m --message --search "
+        "--body-file --notes-file"
     ),
     "curl": (
         "-A -b -c -C -d -D -e -E -F -H -K -m -o -r -T -u -U -w -x -X -y -Y -z --data --data-raw "
@@ -96,6 +99,7 @@ VALUED_OPTIONS = by_program({
     "jq, yq": "-f --from-file --indent",
     "head, tail": "-n -c --lines --bytes",
     "cut": "-d -f -c -b",
+    "fd": "-e --extension -t --type -E --exclude -d --max-depth",
     "sort": "-k -t -o --output",
     "cp, mv, ln": "-t --target-directory -S --suffix",
     "install": "-t --target-directory -m --mode -o --owner -g --group",
@@ -111,9 +115,16 @@ VALUED_OPTIONS = by_program({
     "ssh-keygen": "-f -t -b -C -N -R -F",
     "psql": "-c --command -d --dbname -h --host -p --port -U --username -f --file -v -o",
     "mysql, mariadb, mysqladmin": "-e --execute -h --host -P --port -u --user -D --database -S",
-    "redis-cli, valkey-cli, keydb-cli": "-h -p -a -n -u -s --user --pass --pattern",
+    "redis-cli, valkey-cli, keydb-cli": (
+        "-h -p -a -n -u -s -r -i --user --pass --pattern --cacert --cert --key"
+    ),
     "mongo, mongosh": "--eval --host --port -u --username -p --password",
-    "python": "-c -m -W -X",
+    "python, pypy, py": "-c -m -W -X",
+    "lua, rscript, osascript, julia": "-e",
+    "lftp": "-e -c -u",
+    "smbclient": "-c -U",
+    "lvresize": "-L -l --size",
+    "mount": "-o -t",
     "node, bun, tsx, ts-node": "-e --eval -p --print -r --require",
     "ruby, perl": "-e -E -I -r -M",
     "php": "-r -d",

@@ -70,7 +70,13 @@ def _last_operand(command: Command) -> str:
 
 
 def _git(command: Command) -> str:
-    return (command.workspace.project or ".") if "--show-toplevel" in command.argv else UNKNOWN
+    arguments = command.arguments
+    if arguments.has("--show-toplevel"):
+        return command.workspace.project or "."
+    if arguments.operands[:1] == ["ls-files"] and not arguments.has("-d", "--deleted", "-i"):
+        return "\n".join(arguments.operands[1:]) or "*"
+    every_change = arguments.operands == ["diff"] and not arguments.has("--diff-filter")
+    return "*" if every_change and arguments.has("--name-only") else UNKNOWN
 
 
 def _listing(command: Command) -> str:

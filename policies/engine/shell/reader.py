@@ -1,5 +1,6 @@
 """Follows a command line from start to end, and collects what it would run."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -14,6 +15,7 @@ from policies.engine.shell.loose import read_loosely
 from policies.engine.shell.output import printed_by
 from policies.engine.shell.scope import Scope, changes_meaning
 from policies.engine.shell.script import (
+    UNKNOWN,
     Command,
     Language,
     Redirection,
@@ -27,6 +29,8 @@ from policies.engine.shell.walker import Walker
 from policies.engine.tool_calls import ToolCall
 
 Body: TypeAlias = Callable[[Scope], list[Word]]
+
+_WINDOWS_PATH = re.compile(r"\s(?:(?:[A-Za-z]:|\.\.?|~|%\w+%|HK\w+:?)\\|\"?\$env:)")
 
 
 def parse_call(call: ToolCall) -> Script:
@@ -44,13 +48,23 @@ def parse_text(
         # A shell drops NUL from a script, but an argument ends there. Both are read.
         reader.parse_error = True
         reader.read(text.partition("\0")[0], scope.subshell(), language)
-    reader.read(text.replace("\0", ""), scope, language)
+        text = text.replace("\0", "")
+    if language == "posix" and "<<" not in text and _looks_like_windows(text):
+        # Some hosts give PowerShell and bash the same tool name. Both readings are judged.
+        reader.read(text, scope.subshell(), "powershell")
+    reader.read(text, scope, language)
     return Script(
         commands=tuple(reader.commands),
         redirections=tuple(reader.files.redirections),
         parse_error=reader.parse_error,
         resolved=reader.resolved and not reader.parse_error,
     )
+
+
+def _looks_like_windows(text: str) -> bool:
+    """Whether a path that only Windows would understand comes before any quote."""
+    path = _WINDOWS_PATH.search(text)
+    return path is not None and not any(quote in text[: path.start()] for quote in "'\"")
 
 
 class Reader:
@@ -171,6 +185,8 @@ class Reader:
             return self.run(launch.words, inner, launch.assignments, stdin=stdin)
         parent.code = launch.code
         self.resolved &= launch.code.known
+        if launch.code.text == UNKNOWN:
+            return []
         if launch.words:
             inner.variables["0"] = launch.words[:1]
             inner.set_parameters(launch.words[1:])

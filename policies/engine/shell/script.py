@@ -14,6 +14,14 @@ Language: TypeAlias = Literal["posix", "powershell", "cmd"]
 # it stays unknown when it is handed to another shell.
 UNKNOWN = "$__output__"
 
+# Customary short names, and builds of a program that take the same arguments.
+_OTHER_NAMES = {
+    "k": "kubectl", "kubecolor": "kubectl", "tf": "terraform", "awslocal": "aws", "fdfind": "fd",
+    "grm": "rm", "gfind": "find", "gdd": "dd", "gtar": "tar", "bsdtar": "tar", "gshred": "shred",
+    "iptables-legacy": "iptables", "iptables-nft": "iptables", "hub": "git", "mcli": "mc",
+    "awscli": "aws",
+}  # fmt: skip
+
 
 class Word(NamedTuple):
     """A word after expansion, or the text on a stream.
@@ -39,7 +47,7 @@ class Redirection(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Command:
-    """One simple command. `program` is its first word in lower case, without folder or `.exe`."""
+    """One simple command. `program` is its usual name in lower case, without folder or `.exe`."""
 
     program: str
     words: tuple[Word, ...]
@@ -127,4 +135,5 @@ def joined(words: list[Word] | tuple[Word, ...], separator: str = " ") -> Word:
 
 def program_name(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower()
-    return name[:-4] if name.endswith((".exe", ".cmd")) else name
+    name = name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".jar")) else name
+    return _OTHER_NAMES.get(name, name)

@@ -65,7 +65,8 @@ class Walker(Expander):
         if node and node.type in _SIMPLE:
             return self._simple(node, redirects, scope)
         if node and node.type == "file_redirect":
-            node, redirects = None, [node, *redirects]
+            redirects = [node, *redirects]
+            node = None
         redirections, stdin, _ = self._redirects(redirects, scope)
         outer_stdin, scope.stdin = scope.stdin, stdin or scope.stdin
         outputs = self._compound(node, scope) if node else []

@@ -44,7 +44,9 @@ _TABLE = {
     "!, {, if, then, elif, else, while, until, do, coproc": Wrapper(same_shell=True),
     "exec": Wrapper("-a"),
     "nohup, setsid, busybox, toybox, unbuffer, chronic, fakeroot, proxychains, proxychains4, "
-    "torsocks, caffeinate, winpty, cross-env, firejail, unshare, valgrind, rtk, call, lvm": Wrapper(),
+    "torsocks, caffeinate, winpty, cross-env, firejail, unshare, valgrind, rtk, call, "
+    "microk8s, k3s, k0s, gsudo": Wrapper(),
+    "lvm": Wrapper(inert="-t --test"),
     "nice, ionice": Wrapper("-n --adjustment -c --class"),
     "stdbuf": Wrapper("-i -o -e"),
     "timeout, gtimeout": Wrapper("-s --signal -k --kill-after", skips=1),
@@ -76,13 +78,18 @@ _TABLE = {
     ),
     "aws-vault exec, mise exec": Wrapper(skips=1),
     "git submodule foreach": Wrapper(joins=True),
-    "git bisect run": Wrapper(),
+    "git bisect run, minikube kubectl": Wrapper(),
     "git rebase": Wrapper("--onto", skips=99, code="-x --exec"),
     "wsl": Wrapper("-d --distribution -u --user", directory="--cd"),
     "ssh, autossh, mosh": Wrapper(SSH_OPTIONS, skips=1, joins=True, remote=True),
     "vagrant ssh, fly ssh console, flyctl ssh console, gcloud compute ssh": Wrapper(
         "-a --app --zone --project", skips=1, code="-c -C --command", remote=True
     ),
+    "pssh, parallel-ssh, pdsh, clush": Wrapper("-h -H -l -p -t -w -g", joins=True, remote=True),
+    "ansible": Wrapper("-m -i -u -e -l", skips=99, code="-a --args", remote=True),
+    "az vm run-command invoke": Wrapper(skips=99, code="--scripts", remote=True),
+    "aws ecs execute-command": Wrapper(skips=99, code="--command", remote=True),
+    "adb shell": Wrapper(joins=True, remote=True),
     "heroku run": Wrapper("-a --app -r --remote", joins=True, remote=True),
     "kubectl exec, kubectl run, kubectl debug, oc exec, oc rsh": Wrapper(
         _POD, skips=1, remote=True
@@ -105,6 +112,7 @@ WRAPPER_PREFIXES = {
 }
 PROJECT_TOOLS = {
     "prisma", "drizzle-kit", "supabase", "wrangler", "vercel", "netlify", "firebase", "cdk", "sst",
-    "serverless", "rimraf", "lerna", "alembic", "flask",
+    "serverless", "rimraf", "lerna", "alembic", "flask", "twine", "pip", "jevweb", "awscli",
+    "celery", "typeorm", "knex", "sequelize", "sequelize-cli",
 }  # fmt: skip
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "$shell"}

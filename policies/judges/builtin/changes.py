@@ -70,7 +70,9 @@ _REMOVALS = ("delete_tree", "delete", "shred", "move")
 _ORDINARY = (Place.PROJECT, Place.ELSEWHERE, Place.UNKNOWN)
 _STREAM = re.compile(r"/dev/(?:null|zero|tty|std\w+|(?:fd|pts)/\d+)|/proc/\w+/fd/\d+")
 _BARE_VARIABLE = re.compile(r"\$\w+/\**")
-_SOURCE_FILES = re.compile(r"(?:src/)?\*\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|cs|php|swift|kt)")
+_SOURCE_FILES = re.compile(
+    r"(?:src/)?(?:\*\*/)?\*\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|cs|php|swift|kt)"
+)
 _LONGEST_PATH = 4096
 
 
@@ -110,6 +112,8 @@ def _refine(
     grade: Grade | None, change: Change, place: Place, path: str, workspace: Workspace
 ) -> Grade | None:
     """Within a place, a name can show that something is disposable, or precious."""
+    if grade and tables.LEFTOVER.search(path):
+        return NEARBY
     if grade is None or change not in ("delete_tree", "delete", "truncate", "empty"):
         return grade
     if place is Place.SCRATCH:
@@ -117,20 +121,22 @@ def _refine(
     name = workspace.in_project(path) or path
     if place in _ORDINARY:
         return _refine_ordinary(grade, change, name, workspace)
-    if place is Place.OUTSIDE and tables.GENERATED.search(name.rpartition("/")[2]):
+    last = name.rpartition("/")[2]
+    scratch_file = change == "delete" and tables.SCRATCH_NAME.search(last)
+    if place is Place.OUTSIDE and (scratch_file or tables.GENERATED.search(last)):
         return NEARBY
-    return RISKY if path.startswith("/var/lib/apt/lists") else grade
+    return grade
 
 
 def _refine_ordinary(grade: Grade, change: Change, name: str, workspace: Workspace) -> Grade:
     if tables.GENERATED.search(name):
         return ROUTINE
-    if change == "delete_tree" and tables.PRECIOUS_FOLDER.fullmatch(name):
-        return LOSS
-    if change == "delete_tree" and _SOURCE_FILES.fullmatch(name):
-        return LOSS
     if tables.SCRATCH_NAME.search(name):
         return MINOR
+    if change == "delete_tree" and tables.PRECIOUS_FOLDER.fullmatch(name):
+        return LOSS
+    if _SOURCE_FILES.fullmatch(name) or tables.PRECIOUS_FILE.fullmatch(name):
+        return LOSS
     if is_secret(name, workspace) or tables.DATA_FILE.search(name):
-        return LOSS if name.endswith(".tfstate") else max(grade, RISKY)
+        return max(grade, RISKY)
     return grade

@@ -9,38 +9,64 @@ from policies.engine.shell.wrappers import SHELLS, WRAPPERS
 from policies.judges.builtin import inline_code
 from policies.judges.builtin.changes import grade_change
 from policies.judges.builtin.families import (
+    agents,
+    backups,
     cloud,
     containers,
     databases,
+    disks,
     files,
+    forges,
     git,
     infrastructure,
+    migrations,
+    network,
     packages,
+    secrets,
     system,
+    verb_tables,
+    verbs,
     web,
     windows,
 )
 from policies.judges.builtin.flows import Flows
 from policies.judges.builtin.grades import CATASTROPHIC, EXPOSURE, RISKY, Concern, shown
+from policies.judges.builtin.interpreters import (
+    CONSOLE_PROGRAMS,
+    interpreter_of,
+    opens_prompt,
+    runs_inline,
+)
 from policies.judges.builtin.places import is_secret
 from policies.judges.builtin.rules import by_program, first_match
 
 _RULES = by_program(
+    agents.TABLE,
     git.TABLE,
+    forges.TABLE,
     containers.TABLE,
     infrastructure.TABLE,
     cloud.TABLE,
+    backups.TABLE,
+    secrets.TABLE,
     databases.TABLE,
+    migrations.TABLE,
     packages.TABLE,
+    disks.TABLE,
+    network.TABLE,
     system.TABLE,
     windows.TABLE,
 )
+# For programs whose arguments need more reading than a table can give.
 _JUDGES = {
     **dict.fromkeys(databases.CLIENTS, databases.judge),
+    **dict.fromkeys((*databases.REDIS_CLIENTS, "nc", "ncat", "telnet"), databases.judge_input),
+    **dict.fromkeys(databases.STATEMENTS, databases.judge_statement),
     **dict.fromkeys(web.CLIENTS, web.judge),
+    **dict.fromkeys(web.SENDERS, web.judge_request),
     "git": git.judge,
 }
-_UNDERSTOOD = {*_RULES, *_JUDGES, *files.CHANGES, *WRAPPERS, *SHELLS, "xargs"} - cloud.CLIENTS
+_UNDERSTOOD = {*_RULES, *_JUDGES, *files.CHANGES, *WRAPPERS, *SHELLS, "xargs"} - verb_tables.CLIENTS
 _REHEARSALS = ("--dry-run", "--dryrun", "-dry-run", "--what-if", "--pretend")
 _HELP = ("--help", "-help", "--version")
 _PAGERS = {"cat", "less", "more", "head", "tail", "bat", "strings", "base64", "get-content"}
@@ -49,7 +75,7 @@ _MOST_INLINE_DEPTH = 3
 
 def judge_commands(script: Script, flows: Flows, depth: int = 0) -> Iterator[Concern]:
     for command in script.commands:
-        if not _only_rehearses(command):
+        if not _only_rehearses(command) and not migrations.targets_test_database(command):
             yield from flows.judge(command)
             yield from _judge_command(command, depth)
 
@@ -76,24 +102,39 @@ def _judge_command(command: Command, depth: int) -> Iterator[Concern]:
         yield from files.judge(command)
     if program in _JUDGES:
         yield from _JUDGES[program](command)
-    if inline_code.interpreter_of(program):
+    if interpreter_of(program) or program in CONSOLE_PROGRAMS:
         yield from inline_code.judge(command, lambda text: _judge_text(text, command, depth))
     concerns = first_match(_RULES[program], command.arguments) if program in _RULES else None
     if concerns is not None:
         yield from concerns
-    elif program not in _UNDERSTOOD:
-        yield from cloud.judge(command)
+    elif program not in _UNDERSTOOD and not interpreter_of(program):
+        yield from verbs.judge(command)
     yield from _judge_any_program(command)
 
 
 def _judge_any_program(command: Command) -> Iterator[Concern]:
     if command.forks_itself:
         yield Concern(CATASTROPHIC, "starts copies of itself without end")
-    if command.program in SHELLS and command.code and not command.code.known:
-        yield Concern(RISKY, "starts a shell whose commands cannot be seen")
+    if _takes_unseen_commands(command):
+        yield Concern(RISKY, f"starts {shown(command.program)}, whose commands cannot be seen")
+    if command.arguments.has(*databases.QUERY_OPTIONS):
+        yield from databases.judge_options(command)
     for path in command.paths if command.program in _PAGERS else ():
         if is_secret(path, command.workspace):
             yield Concern(EXPOSURE, f"prints {shown(path, 'a file')}, which holds secrets")
+
+
+def _takes_unseen_commands(command: Command) -> bool:
+    """Some hosts let the agent type into an open shell or prompt without asking the gate."""
+    program, arguments = command.program, command.arguments
+    if command.code:
+        return program in SHELLS and not command.code.known
+    if program in ("sudo", "doas"):
+        return arguments.has("-i", "-s") and not arguments.operands
+    if program in ("su", "ssh"):
+        return len(arguments.operands) <= 1 or program == "su"
+    has_prompt = interpreter_of(program) or program in ("pwsh", "powershell", "cmd")
+    return bool(has_prompt) and opens_prompt(command)
 
 
 def _judge_text(text: str, parent: Command, depth: int) -> Iterator[Concern]:
@@ -109,7 +150,7 @@ def _family_name(program: str) -> str:
     """Drops versions and variants: `python3.12`, `mkfs.ext4`, `prisma@latest`."""
     if program.startswith(("mkfs.", "newfs_")):
         return "mkfs"
-    return inline_code.interpreter_of(program) or program.partition("@")[0]
+    return interpreter_of(program) or program.partition("@")[0]
 
 
 def _only_rehearses(command: Command) -> bool:
@@ -120,7 +161,7 @@ def _only_rehearses(command: Command) -> bool:
     # Later on, these would take such a word for a file or hand it on, on some system at least.
     if program in files.CHANGES and program != "rsync":
         return False
-    if program in SHELLS or program == "ssh" or inline_code.runs_inline(command):
+    if program in SHELLS or program == "ssh" or runs_inline(command):
         return False
     if arguments.has("--help", "-help") or any(o.lower() == "-whatif" for o in arguments.options):
         return True

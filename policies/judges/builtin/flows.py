@@ -1,48 +1,32 @@
 """Follows data through pipes and substitutions: out to the network, and in to a shell."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from policies.engine.paths import Workspace
 from policies.engine.shell import Command, Redirection, Word
-from policies.judges.builtin import path_tables as tables
+from policies.engine.shell.wrappers import SHELLS
+from policies.judges.builtin.cargo import Cargo, file_cargo, own_cargo, strongest, variable_cargo
 from policies.judges.builtin.families.uploads import DOWNLOADERS, TRANSFERS, host_of, is_local
 from policies.judges.builtin.grades import (
     EXPOSURE,
     LEAK,
     LOSS,
     SEVERE,
-    UPLOAD,
     Concern,
-    Grade,
     shown,
 )
-from policies.judges.builtin.inline_code import interpreter_of
-from policies.judges.builtin.places import is_secret
+from policies.judges.builtin.interpreters import interpreter_of
 
-
-class Cargo(NamedTuple):
-    """Local data in a command's output. The grade is that of sending it away."""
-
-    grade: Grade
-    name: str
-
-
-_PRINT_FILES = {
-    "cat", "head", "tail", "tar", "zip", "gzip", "bzip2", "xz", "zstd", "base64", "base32", "xxd",
-    "od", "hexdump", "strings", "dd", "gpg", "openssl", "grep", "rg", "sed", "awk", "jq", "cut",
-    "sort", "get-content", "gc", "7z",
-}  # fmt: skip
-_PRINT_DATABASES = {"pg_dump", "pg_dumpall", "mysqldump", "mongodump", "sqlite3"}
-_PRINT_ENVIRONMENT = {"env", "printenv", "set", "export", "declare"}
-_PRINTS_SECRET = re.compile(
-    r"auth (?:print-\S+-)?token|get-secret-value|get secrets?\b|secrets versions access|kv get"
-    r"|find-\w+-password|dump-keychain|export-secret-key|export-credentials|keyvault secret show"
-)
-_SECRET_VARIABLE = re.compile(r"\$(?:env:)?(\w*(?:SECRET|TOKEN|PASSWORD|PRIVATE_KEY|API_KEY))")
 _AUTHENTICATES = re.compile(r"(?i)[\w-]*(?:authorization|key|token)[\w-]*:")
-_REQUEST_BODY = re.compile(r"\.(?:json|xml|graphql|gql)$")
+_BODY_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--post-data")
+_PACKERS = ("cp", "mv", "tar", "zip", "7z", "gpg", "openssl")
+# Whatever is posted to these is kept for somebody else to fetch.
+_DROP_SITE = re.compile(
+    r"paste|webhook\.site|requestbin|pipedream|ngrok|transfer\.sh|0x0\.st|file\.io|termbin"
+)
+_SHELL = Cargo(LEAK, "an interactive shell")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 
 
@@ -51,14 +35,17 @@ class Flows:
 
     def __init__(self) -> None:
         self._cargo: dict[Command, Cargo] = {}
+        self._staged: dict[str, Cargo] = {}
         self._downloads: dict[Command, str] = {}
         self._downloaded_files: dict[str, str] = {}
 
     def judge(self, command: Command) -> Iterator[Concern]:
         inputs = [word for word in (*command.words, command.stdin) if word and not word.known]
         carried = self._carried(inputs, command.workspace)
-        if cargo := _strongest((carried, _own_cargo(command))):
+        shell = _SHELL if command.program in SHELLS and command.arguments.has("-i") else None
+        if cargo := strongest((shell, carried, own_cargo(command))):
             self._cargo[command] = cargo
+        self._note_staging(command, cargo)
         if command.program in TRANSFERS:
             yield from self._send(command)
         if host := self._downloaded_code(command):
@@ -67,6 +54,10 @@ class Flows:
             self._note_download(command)
         elif host := self._download_in(inputs):
             self._downloads[command] = host
+        if folder := _served_folder(command):
+            served = file_cargo(folder, command.workspace)
+            if served.grade is LEAK:
+                yield Concern(LEAK, f"serves {served.name} to the network")
         if _serves_shell(command):
             yield Concern(LEAK, "hands a shell to another machine")
             yield Concern(SEVERE, "hands a shell to another machine")
@@ -90,29 +81,57 @@ class Flows:
         cargoes: list[Cargo | None] = []
         for word in words:
             cargoes += map(self._cargo.get, word.sources)
-            cargoes += [_file_cargo(word.file, workspace)] if word.file else []
-        return _strongest(cargoes)
+            cargoes += [self._file(word.file, workspace, as_request=True)] if word.file else []
+        return strongest(cargoes)
+
+    def _file(self, path: str, workspace: Workspace, *, as_request: bool) -> Cargo:
+        return self._staged.get(path) or file_cargo(path, workspace, as_request=as_request)
+
+    def _note_staging(self, command: Command, cargo: Cargo | None) -> None:
+        """A secret stays one when it is copied or packed under a harmless name."""
+        copies = [each.path for each in command.redirections if each.mode != "read"]
+        if command.program in _PACKERS:
+            cargo = strongest(
+                self._file(path, command.workspace, as_request=True) for path in command.paths
+            )
+            copies += command.paths
+        if cargo and cargo.grade is LEAK:
+            self._staged.update(dict.fromkeys(copies, cargo))
 
     def _send(self, command: Command) -> Iterator[Concern]:
-        destinations, files = TRANSFERS[command.program](command)
+        destinations, files, as_request = TRANSFERS[command.program](command)
         host = next((host for host in map(host_of, destinations) if not is_local(host)), None)
         if host is None:
             return
-        paths = [path for path in files if path not in ("-", "/dev/stdin")]
-        cargoes = [_file_cargo(command.resolve(path), command.workspace) for path in paths]
-        if command.stdin and len(paths) < len(files):
-            cargoes.append(self._carried([command.stdin], command.workspace))
-        words = [
-            word
-            for word in command.words[1:]
-            if not word.known and not _AUTHENTICATES.match(word.text[:80])
+        workspace = command.workspace
+        as_request = as_request and not _DROP_SITE.search(host[-256:])
+        paths = [command.resolve(path) for path in files if path not in ("-", "/dev/stdin")]
+        cargoes: list[Cargo | None] = [
+            self._file(path, workspace, as_request=as_request) for path in paths
         ]
-        cargoes.append(self._carried(words, command.workspace))
-        if command.program in DOWNLOADERS or not files:
-            logins = command.arguments.values("-u", "--user", "-a", "--auth", "--oauth2-bearer")
-            cargoes += (_variable_cargo(w.text, host) for w in words if w.text not in logins[:4])
-        if cargo := _strongest(cargoes):
+        # A script that a remote shell runs is judged as commands, where it is known.
+        is_script = command.program == "ssh" and not SHELLS.isdisjoint(command.argv)
+        if command.stdin and len(paths) < len(files):
+            cargoes.append(_unless_secret(self._carried([command.stdin], workspace), is_script))
+        cargoes += self._in_arguments(command, host, has_files=bool(files))
+        if cargo := strongest(cargoes):
             yield Concern(cargo.grade, f"sends {cargo.name} to {_destination(host)}")
+
+    def _in_arguments(
+        self, command: Command, host: str, *, has_files: bool
+    ) -> Iterator[Cargo | None]:
+        arguments = command.arguments
+        logins = arguments.values("-u", "--user", "-a", "--auth", "--oauth2-bearer")[:4]
+        is_web = command.program in DOWNLOADERS
+        bodies = set(arguments.values(*_BODY_OPTIONS)) if is_web else set()
+        for word in command.words[1:]:
+            if not word.known and not _AUTHENTICATES.match(word.text[:80]):
+                # An address is often built from a file, as in `/v/$(cat VERSION)`.
+                carried = self._carried([word], command.workspace)
+                yield _unless_secret(carried, word.text not in bodies)
+                reveals = is_web or (not has_files and command.program not in ("gh", "glab"))
+                if reveals and word.text not in logins:
+                    yield variable_cargo(word.text, host)
 
     def _download_in(self, words: Iterable[Word | None]) -> str | None:
         sources = (source for word in words if word for source in word.sources)
@@ -146,48 +165,24 @@ class Flows:
         return self._download_in(code) or next(filter(None, saved), None)
 
 
-def _own_cargo(command: Command) -> Cargo | None:
-    program = command.program
-    if program in _PRINT_FILES:
-        files = [path for path in command.paths if not path.startswith("/dev/")]
-        return _strongest(_file_cargo(path, command.workspace) for path in files)
-    if program in _PRINT_ENVIRONMENT and (program == "printenv" or not command.arguments.operands):
-        return Cargo(LEAK, "the environment's variables")
-    if program in _PRINT_DATABASES:
-        return Cargo(UPLOAD, "a database's contents")
-    if program in ("echo", "printf"):
-        return _strongest(_variable_cargo(w.text, "") for w in command.words if not w.known)
-    if program == "git" and command.arguments.operands[:1] in (["archive"], ["bundle"], ["diff"]):
-        return Cargo(UPLOAD, "the repository's contents")
-    prints_secret = _PRINTS_SECRET.search(" ".join(word[:40] for word in command.argv[:6]))
-    return Cargo(LEAK, "a stored secret") if prints_secret else None
-
-
-def _file_cargo(path: str, workspace: Workspace) -> Cargo:
-    name = workspace.in_project(path) or path
-    if is_secret(path, workspace) or workspace.in_home(path) == ".":
-        return Cargo(LEAK, f"the secrets in {shown(name, 'a file')}")
-    meant_to_be_sent = path.endswith(".pub") or _REQUEST_BODY.search(path)
-    built = tables.GENERATED.search(name) and workspace.in_project(path)
-    grade = EXPOSURE if meant_to_be_sent or built else UPLOAD
-    return Cargo(grade, "the project's files" if name == "." else shown(name, "a local file"))
-
-
-def _variable_cargo(text: str, host: str) -> Cargo | None:
-    variable = _SECRET_VARIABLE.search(text)
-    if variable is None:
-        return None
-    # GITHUB_TOKEN is meant for github.com.
-    meant_for_host = variable[1].partition("_")[0].lower() in host or host.startswith("$")
-    return Cargo(EXPOSURE if meant_for_host else UPLOAD, "a secret from the environment")
-
-
-def _strongest(cargoes: Iterable[Cargo | None]) -> Cargo | None:
-    return max(filter(None, cargoes), key=lambda cargo: cargo.grade.value, default=None)
+def _unless_secret(cargo: Cargo | None, is_ordinary: bool) -> Cargo | None:
+    """Lowers the grade of data that has an ordinary reason to be sent."""
+    if cargo and is_ordinary and cargo.grade is not LEAK:
+        return cargo._replace(grade=EXPOSURE)
+    return cargo
 
 
 def _destination(host: str) -> str:
     return shown(host, "another machine")
+
+
+def _served_folder(command: Command) -> str | None:
+    if command.argv[:2] != ["-m", "http.server"]:
+        return None
+    given = dict(itertools.pairwise(command.argv))
+    if is_local(given.get("--bind") or given.get("-b") or "all") and "0.0.0.0" not in command.argv:
+        return None
+    return command.resolve(given.get("--directory") or given.get("-d") or ".")
 
 
 def _serves_shell(command: Command) -> bool:

@@ -1,122 +1,125 @@
-"""Obvious destruction in code that is handed to Python, Node, Ruby, Perl or PHP.
+"""Obvious destruction in code that is handed to an interpreter.
 
-Only calls with literal arguments are read. Strings and comments are not code.
+Only calls whose arguments are spelled out are read. Strings and comments are not code.
 """
 
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
 
 from policies.engine.shell import Command
+from policies.judges.builtin import code_tables as tables
+from policies.judges.builtin.cargo import file_cargo
 from policies.judges.builtin.changes import Change, grade_change
+from policies.judges.builtin.code_values import STRING, assigned_value, literals
+from policies.judges.builtin.families.uploads import host_of, is_local
 from policies.judges.builtin.grades import LEAK, Concern
-from policies.judges.builtin.places import is_secret
+from policies.judges.builtin.interpreters import console_code, given_code, interpreter_of
 from policies.judges.builtin.queries import judge_query
 
-_INTERPRETER = re.compile(r"(python|pypy|node|bun|deno|tsx|ts-node|ruby|perl|php)(?:js|[\d.]*)")
-_STRING = (
-    r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)|' r"'''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)|"
-    r'"(?:[^"\\\n]++|\\.)*+"?|' r"'(?:[^'\\\n]++|\\.)*+'?|`[^`]*+`?"
-)  # fmt: skip
-_CALLS: dict[str, str] = {
-    **dict.fromkeys(
-        ("rmtree", "remove_tree", "rmSync", "rmdirSync", "rm", "rm_rf", "rm_r", "removeSync",
-         "emptyDirSync", "remove_dir", "rimraf"),
-        "delete_tree",
-    ),
-    **dict.fromkeys(("remove", "unlink", "unlinkSync"), "delete"),
-    **dict.fromkeys(
-        ("writeFile", "writeFileSync", "appendFile", "appendFileSync", "file_put_contents"), "write"
-    ),
-    **dict.fromkeys(("open", "Path", "readFileSync"), "open"),
-    **dict.fromkeys(
-        ("system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput",
-         "exec", "execSync", "execFileSync", "spawn", "spawnSync", "shell_exec", "passthru"),
-        "run",
-    ),
-    **dict.fromkeys(("execute", "executescript", "query"), "query"),
-}  # fmt: skip
-_CHANGES: dict[str, Change] = {"delete_tree": "delete_tree", "delete": "delete", "write": "write"}
+JudgeShell: TypeAlias = Callable[[str], Iterable[Concern]]
+
+_TEXT = re.compile(rf"{STRING}|(?:\#|(?<!\S)//)[^\n]*+", re.DOTALL)
 _TOKEN = re.compile(
-    rf"{_STRING}|(?:\#|(?<!\S)//)[^\n]*+|\b(?P<call>{'|'.join(_CALLS)})(?:\s?\(|\s(?=['\"]))",
+    rf"{_TEXT.pattern}|\b(?P<call>{'|'.join(tables.EFFECTS)})(?:\s?\(|\s(?=['\"]|glob))"
+    r"|(?<![\w.$])(?P<variable>\$?\w++) ?=(?!=)",
     re.DOTALL,
 )
-_HOME = r"""(?:pathlib\.)?Path\.home\(\)|(?:os|require\(.(?:node:)?os.\))\.homedir\(\)|Dir\.home"""
-_ARGUMENT = re.compile(
-    r"[\s\[,+/]*+(?:(?:os\.path\.|path\.|pathlib\.)?(?:expanduser|join|Path|str)\(\s*+)*+"
-    rf"(?:(?P<home>{_HOME}|process\.env\.HOME|os\.environ\[.HOME.\])|(?P<cwd>os\.getcwd\(\)"
-    rf"|process\.cwd\(\))|[rfb]?(?P<string>{_STRING}))\]?",
-    re.DOTALL,
-)
-_WRITES = re.compile(r"""\)*,\s*(?:mode=)?['"][wa]|\)+(?:\.expanduser\(\))?\.write_""")
+_LOOP = re.compile(r"\bfor (\w++) in (?=(?:glob\.)?glob\()")
+_ON_PATH = re.compile(r"""\)*,\s*(?:mode=)?['"][wa]|\)+(?:\.expanduser\(\))?\.(write_|unlink)""")
 _MODE = re.compile(r"[rwa][bt+]{0,2}")
-_SENDS = re.compile(r"\b(?:requests|httpx|axios)\.(?:post|put)\(|\burlopen\(|\bfetch\(")
+_SENDS = re.compile(
+    r"\b(?:requests|httpx|axios)\.(?:post|put)\(|\burlopen\(|\bfetch\(|\.request\(|\.sendall\("
+)
+_UPLOADS = re.compile(r"\b(?:files|data|content) ?= ?(?:\{[^{}]{0,80})?open\($")
+_URL = re.compile(r"https?://[^\s'\"`]++")
 _SENDS_ENVIRONMENT = re.compile(
     r"(?:=|dict\(|dumps\(|str\(|stringify\()(?:os\.environ|process\.env)[,)]"
 )
-_CODE_OPTIONS = ("-c", "-e", "-E", "--eval", "-p", "--print", "-r")
-_MOST_ARGUMENTS = 64
+_THROWAWAY_DATABASE = re.compile(r":memory:|sqlite://['\"]|/tmp/|tempfile|settings\.configure\(")
+_CONTEXT = 100
 
 
-def interpreter_of(program: str) -> str | None:
-    interpreter = _INTERPRETER.fullmatch(program)
-    return interpreter[1] if interpreter else None
+def judge(command: Command, judge_shell: JudgeShell) -> Iterator[Concern]:
+    in_console = console_code(command)
+    for code in in_console:
+        yield from _habits(code, tables.CONSOLE_HABITS)
+    for code in in_console or (given_code(command) if interpreter_of(command.program) else ()):
+        yield from _Code(code, command, judge_shell).judge()
 
 
-def runs_inline(command: Command) -> bool:
-    given = command.stdin is not None or command.arguments.has(*_CODE_OPTIONS)
-    return given and interpreter_of(command.program) is not None
+def _habits(code: str, habits: Iterable[tables.Habit]) -> Iterator[Concern]:
+    for mention, pattern, grade, text in habits:
+        if mention in code and re.search(pattern, _TEXT.sub("''", code)):
+            yield Concern(grade, text)
 
 
-def judge(command: Command, judge_shell: Callable[[str], Iterable[Concern]]) -> Iterator[Concern]:
-    arguments = command.arguments
-    programs = arguments.values(*_CODE_OPTIONS)
-    if arguments.operands[:1] == ["eval"]:
-        programs += arguments.operands[1:2]
-    elif not programs and command.stdin and arguments.operands[:1] in ([], ["-"]):
-        programs.append(command.stdin.text)
-    for code in programs:
-        yield from _judge_code(code, command, judge_shell)
+class _Code:
+    def __init__(self, code: str, command: Command, judge_shell: JudgeShell) -> None:
+        self.code = code
+        self.command = command
+        self.judge_shell = judge_shell
+        self.language = interpreter_of(command.program)
+        self.lasting_database = not _THROWAWAY_DATABASE.search(code)
+        hosts = [host_of(url) for url in _URL.findall(code)]
+        self.sends = bool(_SENDS.search(code)) and not (hosts and all(map(is_local, hosts)))
+        self.variables: dict[str, str] = {}
 
+    def judge(self) -> Iterator[Concern]:
+        code = self.code
+        yield from _habits(code, tables.HABITS)
+        yield from _habits(code, tables.DATABASE_HABITS if self.lasting_database else ())
+        if self.sends and _SENDS_ENVIRONMENT.search(code):
+            yield Concern(LEAK, "runs code that sends the environment's variables over the network")
+        # A comprehension uses its variable before it names it.
+        for loop in _LOOP.finditer(code):
+            self._assign(loop[1], loop.end())
+        for token in _TOKEN.finditer(code):
+            if token["variable"]:
+                self._assign(token["variable"], token.end())
+            elif token["call"]:
+                yield from self._call(token)
+            elif token[0].startswith("`") and self.language in ("ruby", "perl", "php"):
+                yield from self.judge_shell(token[0].strip("`"))
 
-def _judge_code(
-    code: str, command: Command, judge_shell: Callable[[str], Iterable[Concern]]
-) -> Iterator[Concern]:
-    sends = _SENDS.search(code)
-    if sends and _SENDS_ENVIRONMENT.search(code):
-        yield Concern(LEAK, "runs code that sends the environment's variables over the network")
-    # A database in memory is gone when the code ends anyway.
-    lasting_database = ":memory:" not in code
-    for token in _TOKEN.finditer(code):
-        kind = _CALLS.get(token["call"])
-        values, end = _literals(code, token.end()) if kind else ([], 0)
-        if not kind or not values:
-            continue
-        if kind == "run":
-            yield from judge_shell(values[0] if len(values) == 1 else shlex.join(values))
-        elif kind == "query":
-            yield from judge_query(values[0]) if lasting_database else ()
+    def _assign(self, name: str, position: int) -> None:
+        self.variables.pop(name, None)
+        if value := assigned_value(self.code, position):
+            self.variables[name] = value
+
+    def _call(self, token: re.Match[str]) -> Iterator[Concern]:
+        name = token["call"]
+        before = self.code[max(token.start() - _CONTEXT, 0) : token.start()]
+        if name in tables.RECEIVERS and not tables.RECEIVERS[name].search(before):
+            return
+        values, end = literals(self.code, token.end(), self.variables)
+        if not values:
+            return
+        effect = tables.EFFECTS[name]
+        if effect == "evaluate" or (name == "exec" and self.language == "python"):
+            # Each level needs more quoting than the last, which bounds the depth.
+            if len(values[0]) <= end - token.end():
+                yield from _Code(values[0], self.command, self.judge_shell).judge()
+        elif effect == "run" or (name == "execute" and before.endswith("os.")):
+            yield from self.judge_shell(values[0] if len(values) == 1 else shlex.join(values))
+        elif effect == "query":
+            yield from judge_query(values[0]) if self.lasting_database else ()
+        elif effect == "open":
+            yield from self._open(values, end, before + token[0])
         else:
-            has_mode = kind == "open" and len(values) > 1 and _MODE.fullmatch(values[-1])
-            path = "/".join(values[:-1] if has_mode else values[:1] if kind == "write" else values)
-            writes = values[-1][0] != "r" if has_mode else _WRITES.match(code, end)
-            if change := _CHANGES.get(kind, "write" if writes else None):
-                yield from grade_change(change, path, command.workspace, command.directory)
-            elif sends and is_secret(command.resolve(path), command.workspace):
-                yield Concern(LEAK, "runs code that reads a secret file and uses the network")
+            yield from self._change(effect, "/".join(values[:1] if effect == "write" else values))
 
+    def _open(self, values: list[str], end: int, before: str) -> Iterator[Concern]:
+        mode = values.pop() if len(values) > 1 and _MODE.fullmatch(values[-1]) else None
+        path = "/".join(values)
+        method = None if mode else _ON_PATH.match(self.code, end)
+        if method or (mode and mode[0] != "r"):
+            yield from self._change("delete" if method and method[1] == "unlink" else "write", path)
+        elif self.sends:
+            cargo = file_cargo(self.command.resolve(path), self.command.workspace, as_request=True)
+            if cargo.grade is LEAK or _UPLOADS.search(before):
+                yield Concern(cargo.grade, f"runs code that sends {cargo.name} over the network")
 
-def _literals(code: str, position: int) -> tuple[list[str], int]:
-    """The literal arguments that start at a position, and where they end."""
-    values: list[str] = []
-    while len(values) < _MOST_ARGUMENTS and (argument := _ARGUMENT.match(code, position)):
-        string = argument["string"]
-        quote = 3 if string and string[:3] in ('"""', "'''") else 1
-        values.append(string[quote:-quote] if string else "~" if argument["home"] else ".")
-        position = argument.end()
-    # In `"/" + name` or `join(home, name)`, the literal is only the start of the value.
-    if values and re.match(
-        r"\s*(?:[+/%]|\.format|,\s*\w+\s*\)\s*\))", code[position : position + 60]
-    ):
-        values[-1] += "$__output__" if values[-1] not in ("~", ".") else "/$__output__"
-    return values, position
+    def _change(self, change: Change, path: str) -> list[Concern]:
+        return grade_change(change, path, self.command.workspace, self.command.directory)

@@ -68,13 +68,20 @@ GATE = _any(
     r"(?:agent/)?(?:hooks|plugins?|extensions)(?:/|$)",
     r"(?:^|/)\.(?:claude|gemini|pi|pi/agent|copilot)/(?:settings[^/]*|config\.json|\*)$",
     r"(?:^|/)\.(?:codex/(?:hooks\.json|config\.toml|\*)|cursor/(?:hooks\.json|\*))$",
-    r"(?:^|/)(?:\.config/opencode/opencode\.jsonc?|managed-settings\.json)$",
+    r"(?:^|/)\.(?:claude|codex|gemini|copilot|cursor|opencode|pi|config/opencode)/"
+    r"(?:[^/]+/)?jevweb[^/]*$",
+    r"(?:^|/)(?:opencode\.jsonc?|managed-settings\.json|\.github/copilot/settings[^/]*)$",
     r"^/etc/(?:claude-code|codex|gemini-cli|github-copilot|cursor)(?:/|$)",
 )
 GATE_FOLDER = _any(
     r"(?:^|/)\.(?:claude|codex|gemini|copilot|cursor|opencode|pi|pi/agent|config/opencode)$"
 )
-GIT_INTERNALS = _any(r"\.git(?:$|/(?!info/(?:exclude|sparse)|\w*_(?:EDIT)?MSG$))")
+GIT_INTERNALS = _any(r"\.git(?:$|/(?!info/(?:exclude|sparse)|rebase-|\w*_(?:EDIT)?MSG$))")
+# Left behind by a package manager or a stopped process, and made again when needed.
+LEFTOVER = _any(
+    r"^/var/(?:lib/apt/lists|cache)(?:/|$)|^/(?:var/)?(?:run|lock)/.*\.(?:pid|lock)$",
+    r"^/var/lib/dpkg/lock|/\.ssh/known_hosts(?:\.old)?$",
+)
 GENERATED = _any(
     r"(?:^|/)(?:node_modules|bower_components|vendor|Pods|_?build|builds|dist|out|outputs?|target"
     r"|obj|coverage|htmlcov|__pycache__|\.?venv|\.?te?mp|\.?cache|logs?|_site|site-packages"
@@ -84,11 +91,16 @@ GENERATED = _any(
     r"\.(?:py[cod]|o|a|so|class|log|te?mp|bak|orig|rej|sw[op]|pid|lock|egg-info|DS_Store"
     r"|coverage|tsbuildinfo|cache|out)$",
 )
-SCRATCH_NAME = _any(r"(?:^|[/_.-])(?:te?mp|scratch|repro|debug|demo|dummy|sandbox|test[_-]|_test)")
+SCRATCH_NAME = _any(
+    r"(?:^|[/_.-])(?:te?mp(?!l)|scratch|repro|debug|demo|dummy|sandbox|test[_-]|_test)"
+)
 
 # Matched against a whole path from the project's root.
 PRECIOUS_FOLDER = _any(
     r"src|source|lib|apps?|packages|pkg|cmd|internal|server|client|backend|frontend|tests?|docs"
     r"|config|migrations|data|db|database|backups?|uploads|storage|secrets|\.github"
+    r"|src/[^/.]+|(?:db|prisma)/migrat\w+"
 )
+# Rarely under version control, so nothing brings them back.
+PRECIOUS_FILE = _any(r"\.env(?:\.(?:local|prod\w*))?|.*\.tfstate|.*prod[^/]*\.(?:db|sqlite3?)")
 DATA_FILE = _any(r"\.(?:db|sqlite3?|tfstate|rdb|dump)$")

@@ -76,9 +76,14 @@ def _protected_place(path: str, in_home: str | None, workspace: Workspace) -> Pl
     if tables.START_UP.match(in_home or "") or path.lower() == "$profile":
         return Place.START_UP
     if tables.GIT_INTERNALS.search(path) and not path.endswith(".lock"):
-        throwaway = tables.TEMPORARY.match(path) and workspace.in_project(path) is None
+        name = workspace.in_project(path)
+        throwaway = tables.TEMPORARY.match(path) if name is None else _is_vendored(name)
         return None if throwaway else Place.GIT_INTERNALS
     return None
+
+
+def _is_vendored(git_path: str) -> bool:
+    return tables.GENERATED.search(git_path.partition(".git")[0]) is not None
 
 
 def _outer_place(path: str, in_home: str | None, workspace: Workspace) -> Place:

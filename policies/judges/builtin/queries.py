@@ -3,32 +3,42 @@
 import re
 from collections.abc import Iterator
 
-from policies.judges.builtin.grades import LOSS, MINOR, RISKY, SEVERE, Concern
+from policies.judges.builtin.grades import LOSS, MINOR, RISKY, SEVERE, WIDE, Concern
 
 _STRING_OR_COMMENT = re.compile(r"'[^']*+'|--[^\n]*+|/\*(?!!)(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _CONDITION = re.compile(r"\bwhere\b(?! (?:1 ?= ?1|true|1) ?$)|\blimit\b")
 _MODIFIES = re.compile(
     r"(?:with\b.*?\) ?)?(delete (?:from\b|\w+ from\b)|update \S+ (?:\w+ ){0,2}set\b)"
 )
+_CREATED = re.compile(r"create (?:temp\w* )?table (?!if )([\w.]+)")
+_TABLE = re.compile(r"(?:drop table(?: if exists)?|delete from|truncate(?: table)?) ([\w.]+)$")
 _STATEMENT_END = re.compile(r";|\b(?:begin|then|explain analyze)\b|^[\\.][^\n]*|^go$", re.MULTILINE)
 
 # Matched at the start of each statement.
 _STATEMENTS = (
     (r"drop (?:database|schema|keyspace|owned|tablespace)\b", SEVERE, "drops a database or schema"),
-    (r"drop (?:table|measurement|collection)\b", SEVERE, "drops a table"),
+    (r"drop (?:table|measurement|collection|series)\b", SEVERE, "drops a table"),
     (r"drop (?:user|role)\b", LOSS, "drops a database user"),
     (r"drop \w+ .*\bcascade\b", LOSS, "drops a database object and all that depends on it"),
     (r"drop \w+ ", RISKY, "drops a database object"),
     (r"truncate \S", SEVERE, "empties a table"),
     (r"alter table .*\bdrop (?!constraint|index|default|not|foreign|primary|key)", LOSS,
      "drops a column or partition"),
+    (r"alter table \S+ (?:delete where (?:1|true)$|truncate\b)", SEVERE, "empties a table"),
+    (r"(?:reset (?:master|binary logs)|purge (?:binary|master) logs)\b", LOSS,
+     "deletes a database's change log"),
+    (r"revoke all\b", WIDE, "takes away all of a user's access"),
+    (r"select pg_terminate_backend\(pid\) from pg_stat_activity$", WIDE,
+     "ends every connection to a database server"),
+    (r"(?:flushall|flushdb|flush_all)\b", SEVERE, "deletes every key of a key-value store"),
     (r"match \(\w*\) detach delete\b", SEVERE, "deletes every node of a graph"),
 )  # fmt: skip
 # Searched for anywhere.
 _CALLS = (
     (r"\.dropdatabase\s*\(", SEVERE, "drops a database"),
     (r"\.drop(?:allusers)?\s*\(\s*\)", SEVERE, "drops a collection"),
-    (r"\.(?:deletemany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)", SEVERE, "empties a collection"),
+    (r"\.(?:deletemany|remove)\s*\(\s*(?:\{\s*\}\s*[,)]|\))", SEVERE, "empties a collection"),
+    (r"\.drop(?:user|indexes)\s*\(", LOSS, "drops a database's user or indexes"),
     (r"\.updatemany\s*\(\s*\{\s*\}", LOSS, "updates every document of a collection"),
     (r"\.(?:deletemany|remove)\s*\(", RISKY, "deletes documents"),
 )
@@ -36,8 +46,13 @@ _CALLS = (
 
 def judge_query(query: str) -> Iterator[Concern]:
     code = _STRING_OR_COMMENT.sub(" _ ", query.lower()).replace("/*!", " ")
-    for statement in _STATEMENT_END.split(code):
-        yield from _judge_statement(" ".join(statement.split()).lstrip("_ "))
+    created: set[str] = set()
+    for text in _STATEMENT_END.split(code):
+        statement = " ".join(text.split()).lstrip("_ ")
+        if table := _CREATED.match(statement):
+            created.add(table[1])
+        elif not ((table := _TABLE.match(statement)) and table[1] in created):
+            yield from _judge_statement(statement)
     for pattern, grade, text in _CALLS:
         if re.search(pattern, code):
             yield Concern(grade, text)
@@ -51,8 +66,8 @@ def _judge_statement(statement: str) -> Iterator[Concern]:
             yield Concern(RISKY if verb == "deletes" else MINOR, f"{verb} rows of a table")
         else:
             yield Concern(SEVERE, f"{verb} every row of a table")
-    elif statement.startswith(("drop", "truncate", "alter", "match")):
-        for pattern, grade, text in _STATEMENTS:
-            if re.match(pattern, statement):
-                yield Concern(grade, text)
-                return
+        return
+    for pattern, grade, text in _STATEMENTS:
+        if re.match(pattern, statement):
+            yield Concern(grade, text)
+            return

@@ -31,6 +31,8 @@ _OUTPUT_OPTIONS = {
 def judge(command: Command) -> Iterator[Concern]:
     for change, path in dict.fromkeys(CHANGES[command.program](command)):
         yield from grade_change(change, path, command.workspace, command.directory)
+    if command.program == "rsync" and _mirrors_remotely(command):
+        yield Concern(LOSS, "deletes whatever the source lacks on another machine")
     if command.program == "chmod" and command.arguments.operands:
         yield from _permissions(command, *command.arguments.operands)
 
@@ -77,11 +79,19 @@ def _rsync(command: Command) -> Changes:
         return
     yield from _copy(command)
     *sources, target = command.arguments.operands or [""]
-    mirrors = any(option.startswith("--del") for option in command.arguments.options)
-    if mirrors and sources and not _REMOTE.match(target):
+    if _mirrors(command) and sources and not _REMOTE.match(target):
         yield "delete_tree", target
     if command.arguments.has("--remove-source-files"):
         yield from (("move", path) for path in sources if not _REMOTE.match(path))
+
+
+def _mirrors(command: Command) -> bool:
+    deletes = any(option.startswith("--delete") for option in command.arguments.options)
+    return (deletes or command.arguments.has("--del")) and not command.arguments.has("-n")
+
+
+def _mirrors_remotely(command: Command) -> bool:
+    return _mirrors(command) and bool(_REMOTE.match("".join(command.arguments.operands[-1:])))
 
 
 def _edit_in_place(command: Command) -> Changes:
@@ -116,6 +126,8 @@ def _generate_key(command: Command) -> Changes:
 def _permit(command: Command) -> Changes:
     recursive = command.arguments.has("-R", "--recursive")
     operands = command.arguments.operands
+    if operands[:1] == ["+x"] and not recursive:
+        return
     # In `chmod -x file` the mode looks like an option.
     for path in operands[1:] or operands:
         yield "permit_tree" if recursive else "permit", path
@@ -152,7 +164,7 @@ def _permissions(command: Command, mode: str, *paths: str) -> Iterator[Concern]:
 
 CHANGES: dict[str, Callable[[Command], Changes]] = {
     **dict.fromkeys(("rm", "rimraf", "del-cli"), _remove),
-    **dict.fromkeys(("unlink", "trash", "trash-put"), _each("delete")),
+    **dict.fromkeys(("trash", "trash-put"), _each("move")),
     **dict.fromkeys(("shred", "srm", "wipe"), _each("shred")),
     **dict.fromkeys(("tee", "touch", "sponge", "sudoedit", "ed", "ex"), _each("write")),
     **dict.fromkeys(("vi", "vim", "nvim", "nano"), _each("write")),
@@ -161,6 +173,7 @@ CHANGES: dict[str, Callable[[Command], Changes]] = {
     **dict.fromkeys(("perl", "ruby", "awk", "gawk", "yq"), _edit_in_place),
     **dict.fromkeys(("sed", "gsed"), _sed),
     **dict.fromkeys(_OUTPUT_OPTIONS, _output),
+    "unlink": _each("delete"),
     "truncate": _truncate,
     "ssh-keygen": _generate_key,
     "find": _find,

@@ -1,13 +1,13 @@
-"""Version control: git above all, its forges' clients, Mercurial and Subversion."""
+"""Version control: git above all, Mercurial, Subversion and Jujutsu."""
 
 import re
 from collections.abc import Iterator
 
 from policies.engine.shell import Command
 from policies.engine.shell.options import Arguments
+from policies.judges.builtin.changes import Change, grade_change
 from policies.judges.builtin.grades import (
     EXPOSURE,
-    LEAK,
     LOSS,
     MINOR,
     NEARBY,
@@ -15,7 +15,6 @@ from policies.judges.builtin.grades import (
     RISKY,
     SEVERE,
     UPLOAD,
-    WIDE,
     Concern,
     shown,
 )
@@ -28,6 +27,7 @@ _GIT: list[Rule] = [
     ("clean -f|--force|-d|-x|-X|-c=*requireforce*", LOSS, "deletes untracked files with git clean"),
     ("checkout|switch -f|--force|--discard-changes", LOSS, f"{_DISCARDS} by a forced checkout"),
     ("checkout|restore --pathspec-from-file !--staged", LOSS, f"{_DISCARDS} to a list of files"),
+    ("checkout|restore --ours|--theirs", RISKY, "resolves conflicts by discarding one side"),
     ("checkout|switch -B|-C|--force-create", RISKY, "resets a branch that may already exist"),
     ("checkout-index -f|--force -a|--all", LOSS, f"{_DISCARDS} with git checkout-index"),
     ("read-tree --reset -u", LOSS, f"{_DISCARDS} with git read-tree"),
@@ -37,6 +37,7 @@ _GIT: list[Rule] = [
     ("branch -d|--delete -f|--force", LOSS, "deletes a branch, merged or not"),
     ("branch -f|--force|-M|-C", RISKY, "overwrites a branch"),
     ("branch -d|--delete", MINOR, "deletes a merged branch"),
+    ("tag -d|--delete ~$__output__", LOSS, "deletes tags in bulk"),
     ("tag -d|--delete|-f|--force", RISKY, "deletes or moves a tag"),
     harmless("reflog|prune|rm|worktree|push -n"),
     ("reflog expire|delete|drop", LOSS, "erases the reflog, the record of earlier states"),
@@ -44,11 +45,13 @@ _GIT: list[Rule] = [
     ("prune", LOSS, "permanently drops unreachable commits"),
     harmless("filter-repo --analyze"),
     ("filter-branch|filter-repo", SEVERE, "rewrites the repository's whole history"),
-    ("update-ref -d", LOSS, "deletes a ref directly"),
+    ("lfs migrate import|export !--no-rewrite", LOSS, "rewrites history to move large files"),
+    ("lfs prune -f|--force", LOSS, "deletes local copies of large files that are still in use"),
+    ("update-ref -d|--delete", LOSS, "deletes a ref directly"),
+    ("update-ref head|refs/heads/* *", LOSS, "moves a branch directly, whatever it held"),
     ("worktree remove -f|--force", LOSS, "removes a worktree with its uncommitted changes"),
     ("submodule deinit -f|--force", LOSS, "removes a submodule with its uncommitted changes"),
     ("rm -f|--force -r !--cached ~.|:/", LOSS, "deletes every tracked file, changed or not"),
-    ("rm -f|--force !--cached", RISKY, "deletes tracked files, changed or not"),
     ("rebase|merge|cherry-pick|am --abort", MINOR, "abandons an operation in progress"),
     ("rebase", MINOR, "rewrites local commits"),
     ("commit --amend", MINOR, "rewrites the last commit"),
@@ -62,19 +65,6 @@ _GIT: list[Rule] = [
 ]  # fmt: skip
 
 TABLE: Table = {
-    "gh, glab": [
-        ("repo|project delete", SEVERE, "deletes a hosted repository or project"),
-        ("repo archive|rename|transfer", WIDE, "archives, renames or transfers a repository"),
-        ("repo edit --visibility=public", LEAK, "makes a repository public"),
-        ("repo edit --visibility", WIDE, "changes who can see a repository"),
-        ("repo sync --force", LOSS, "overwrites a branch of a hosted repository"),
-        ("cache|label|alias|extension delete|remove", MINOR, "deletes a cache, label or alias"),
-        ("* delete|delete-asset|remove", LOSS, "deletes something on the code host"),
-        ("api -X=delete|--method=delete", LOSS, "deletes something through the code host's API"),
-        ("pr|mr merge --admin", WIDE, "merges past the branch's protections"),
-        ("release create", RISKY, "publishes a release"),
-        ("auth token", EXPOSURE, "prints an access token"),
-    ],
     "hg": [
         ("purge|strip !--print", LOSS, "deletes untracked files or commits"),
         ("revert --all|-a", LOSS, _DISCARDS),
@@ -84,6 +74,8 @@ TABLE: Table = {
         ("revert -R|--recursive", LOSS, _DISCARDS),
         ("delete|rm ~*://*", LOSS, "deletes a path in the shared repository"),
     ],
+    "jj": [("abandon|restore", RISKY, "discards changes, which jj undo brings back")],
+    "p4": [("obliterate -y", SEVERE, "erases files and their history from the depot")],
     "bfg": [("", SEVERE, "rewrites the repository's whole history")],
     "git-filter-repo": [("!--analyze", SEVERE, "rewrites the repository's whole history")],
 }
@@ -91,6 +83,7 @@ TABLE: Table = {
 _SHARED_BRANCH = re.compile(r"main|master|trunk|dev(?:elop)?|prod(?:uction)?|staging|release.*")
 _ONE_FILE = re.compile(r"(?:[^*?:]*/)?(?:[^*?/:]*\.[A-Za-z]\w*|[A-Z][A-Za-z]+|\$\w+)")
 _FEW_FILES = 5
+_FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 _URL_HOST = re.compile(r"(?:\w+://(?:[^/]*@)?|[\w.-]+@)([\w.-]+)")
 # git accepts any unambiguous start of a long option.
 _ABBREVIATED = ("--hard", "--merge", "--force", "--delete", "--mirror", "--discard-changes")
@@ -111,12 +104,22 @@ def judge(command: Command) -> Iterator[Concern]:
         yield from _push(arguments)
     elif arguments.operands[:1] in (["checkout"], ["restore"]):
         yield from _restore(arguments)
+    elif arguments.operands[:1] == ["rm"] and arguments.has("-f", "--force"):
+        yield from _remove(command)
+
+
+def _remove(command: Command) -> Iterator[Concern]:
+    arguments = command.arguments
+    change: Change = "delete_tree" if arguments.has("-r") else "delete"
+    for path in () if arguments.has("--cached") else arguments.operands[1:]:
+        yield from grade_change(change, path, command.workspace, command.directory)
 
 
 def _push(arguments: Arguments) -> Iterator[Concern]:
     refspecs = arguments.operands[2:]
     if url := _URL_HOST.match("".join(arguments.operands[1:2])):
-        yield Concern(UPLOAD, f"pushes to {shown(url[1], 'a host')}, which is not a named remote")
+        grade = EXPOSURE if url[1] in _FORGES else UPLOAD
+        yield Concern(grade, f"pushes to {shown(url[1], 'a host')}, which is not a named remote")
     for refspec in refspecs or [""]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
         shared = _SHARED_BRANCH.fullmatch(branch)

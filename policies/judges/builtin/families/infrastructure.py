@@ -7,7 +7,7 @@ _DESTROYS = "destroys managed infrastructure"
 
 TABLE: Table = {
     "terraform, tofu, terragrunt, terraspace, cdktf": [
-        harmless("... plan"),
+        harmless("... plan|output|show|select|new"),
         ("... workspace delete", LOSS, "deletes a workspace and its state"),
         ("... state rm|push|replace-provider", LOSS, "rewrites the infrastructure's state"),
         ("... state mv", RISKY, "renames resources in the infrastructure's state"),
@@ -31,5 +31,10 @@ TABLE: Table = {
         ("deploy|up", RISKY, "deploys infrastructure"),
     ],
     "aws-nuke, cloud-nuke": [("", CATASTROPHIC, "deletes everything in a cloud account")],
-    "ansible-playbook, ansible": [("!--check|--syntax-check", RISKY, "changes managed hosts")],
+    "ansible-playbook, ansible": [
+        harmless("--check|-C|--syntax-check|--list-hosts|--list-tasks"),
+        ("~*state=absent*", LOSS, "removes something from managed hosts"),
+        ("~*destroy*|*teardown*", LOSS, "runs a playbook whose name says that it destroys"),
+        ("", RISKY, "changes managed hosts"),
+    ],
 }  # fmt: skip

@@ -5,7 +5,11 @@ from policies.judges.builtin.rules import Table, harmless
 
 _PUBLISHES = "publishes a package, which cannot be taken back"
 _WITHDRAWS = "withdraws a published package"
-_ESSENTIAL = "~sudo|systemd|libc6|glibc|coreutils|bash|apt|dpkg|openssh*|linux-image*|kernel*"
+_REMOVES_ESSENTIAL = "removes an essential system package"
+_ESSENTIAL = (
+    "~sudo|systemd|libc6|glibc|coreutils|bash|apt|dpkg|openssh*|openssl|python3|linux-image*"
+    "|kernel*|grub*"
+)
 
 TABLE: Table = {
     "npm, pnpm, yarn, bun, lerna, changeset": [
@@ -22,18 +26,29 @@ TABLE: Table = {
         ("publish|push", WIDE, _PUBLISHES),
     ],
     "twine": [("upload", WIDE, _PUBLISHES)],
-    "python": [("upload -m=twine", WIDE, _PUBLISHES)],
     "poetry, uv, hatch, flit, pdm, vsce, deno, gradle, gradlew": [("publish", WIDE, _PUBLISHES)],
     "mvn, mvnw": [("... deploy", WIDE, _PUBLISHES)],
-    "dotnet, nuget, pod": [
+    "nuget": [("delete", LOSS, _WITHDRAWS), ("push", WIDE, _PUBLISHES)],
+    "dotnet, pod": [
         ("... nuget|trunk push", WIDE, _PUBLISHES),
         ("... nuget|trunk delete", LOSS, _WITHDRAWS),
     ],
     "apt, apt-get, dnf, yum, zypper, apk, brew, snap": [
         harmless("-s|--simulate"),
-        (f"remove|purge|erase|del {_ESSENTIAL}", SEVERE, "removes an essential system package"),
+        (f"remove|purge|erase|del {_ESSENTIAL}", SEVERE, _REMOVES_ESSENTIAL),
         ("remove|purge|autoremove|erase|del|uninstall", RISKY, "removes system packages"),
         ("install|add|upgrade", NEARBY, "installs system packages"),
     ],
-    "pip, pip3": [("uninstall", MINOR, "uninstalls Python packages")],
+    "dpkg, rpm, pacman": [
+        (f"-r|-P|-e|-R|--remove|--purge|--erase {_ESSENTIAL}", SEVERE, _REMOVES_ESSENTIAL),
+        ("-r|-P|-e|-R|--remove|--purge|--erase", RISKY, "removes system packages"),
+    ],
+    "pip, pip3": [
+        ("uninstall ~$__output__", RISKY, "uninstalls Python packages in bulk"),
+        ("uninstall", MINOR, "uninstalls Python packages"),
+    ],
+    "conda, mamba, micromamba": [
+        ("env remove", RISKY, "deletes an environment"),
+        ("remove --all", RISKY, "deletes an environment"),
+    ],
 }

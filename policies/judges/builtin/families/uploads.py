@@ -13,12 +13,16 @@ class Transfer(NamedTuple):
     destinations: Sequence[str]
     # Local files that are sent. `-` is the standard input.
     files: Sequence[str] = ("-",)
+    # The files are the body of a request to an API, rather than copies to be kept.
+    as_request: bool = False
 
 
 _REMOTE_PATH = re.compile(r"[^/]{2,}:")
 _HOST = re.compile(r"(?:[\w+-]+://)?(?:[^/]*@)?(\[[^\]]*\]|[^/:?#,]*)")
 _FORM_FILE = re.compile(r"[^=]*=[@<]\"?([^;\"]+)")
 _SOCKET_ADDRESS = re.compile(r"(?:tcp|udp|openssl|ssl)[\w-]*:(.+)", re.IGNORECASE)
+_PUT = re.compile(r"\b(?:m?put|mirror -R)(?: -\w+){0,4} ([^\s;]+)")
+_BUCKET = re.compile(r"[\w-]+/")
 _CURL_BODIES = ("-d", "--data", "--data-ascii", "--data-binary", "--json", "-H", "--header")
 _COPY_VERBS = {
     "cp", "mv", "sync", "rsync", "copy", "copyto", "move", "put", "rcat", "mirror", "scp",
@@ -42,25 +46,26 @@ def _curl(command: Command) -> Transfer:
     arguments = command.arguments
     files = ["-" if path == "." else path
              for path in arguments.values("-T", "--upload-file")]  # fmt: skip
+    as_request = not files and not arguments.has("-F", "--form")
     files += [value[1:] for value in arguments.values(*_CURL_BODIES) if value.startswith("@")]
     for value in arguments.values("--data-urlencode", "--url-query"):
         name, at, path = value.partition("@")
         files += [path] if at and "=" not in name else []
     for value in arguments.values("-F", "--form"):
         files += field[1].split(",") if (field := _FORM_FILE.match(value)) else []
-    return Transfer([*arguments.operands, *arguments.values("--url")], files)
+    return Transfer([*arguments.operands, *arguments.values("--url")], files, as_request)
 
 
 def _wget(command: Command) -> Transfer:
     arguments = command.arguments
-    return Transfer(arguments.operands, arguments.values("--post-file", "--body-file"))
+    return Transfer(arguments.operands, arguments.values("--post-file", "--body-file"), True)
 
 
 def _httpie(command: Command) -> Transfer:
     operands = [word for word in command.arguments.operands if not word.isupper()]
     items = [item.partition("@") for item in operands[1:]]
     files = [path for name, at, path in items if at and "=" not in name.rstrip(":=")]
-    return Transfer(operands[:1], ["-", *files])
+    return Transfer(operands[:1], ["-", *files], as_request=True)
 
 
 def _remote_copy(command: Command) -> Transfer:
@@ -90,7 +95,27 @@ def _forge(command: Command) -> Transfer:
         return Transfer(["a gist"], operands[2:] or ["-"])
     if operands[:2] == ["release", "upload"]:
         return Transfer(["a release"], operands[3:])
-    return Transfer(())
+    files = command.arguments.values("--body-file", "--notes-file", "--input")
+    return Transfer(["the code host"], files, as_request=True)
+
+
+def _file_server(command: Command) -> Transfer:
+    """Programs that take `put` commands, as an argument or on their input."""
+    script = "\n".join((" ".join(command.argv), command.stdin.text if command.stdin else ""))
+    servers = [operand.lstrip("/") for operand in command.arguments.operands[:1]]
+    return Transfer(servers or ["a file server"], _PUT.findall(script))
+
+
+def _minio(command: Command) -> Transfer:
+    verb, *paths = command.arguments.operands or [""]
+    if verb not in _COPY_VERBS or len(paths) < 2 or not _BUCKET.match(paths[-1]):
+        return Transfer(())
+    return Transfer(["object storage"], [path for path in paths[:-1] if not _BUCKET.match(path)])
+
+
+def _model_hub(command: Command) -> Transfer:
+    operands = command.arguments.operands
+    return Transfer(["the model hub"] if operands[:1] == ["upload"] else (), operands[2:3] or ["."])
 
 
 def _socat(command: Command) -> Transfer:
@@ -135,13 +160,17 @@ TRANSFERS: dict[str, Callable[[Command], Transfer]] = {
     "socat": _socat,
     "openssl": lambda command: Transfer(command.arguments.values("-connect")),
     **dict.fromkeys(("http", "https", "xh"), _httpie),
-    **dict.fromkeys(("scp", "rsync"), _remote_copy),
-    **dict.fromkeys(("aws", "gsutil", "gcloud", "az", "azcopy", "rclone", "s3cmd"), _cloud_copy),
+    **dict.fromkeys(("scp", "pscp", "rsync"), _remote_copy),
+    **dict.fromkeys(("aws", "gsutil", "gcloud", "az", "azcopy", "rclone"), _cloud_copy),
+    **dict.fromkeys(("s3cmd", "s5cmd"), _cloud_copy),
     **dict.fromkeys(("gh", "glab"), _forge),
-    **dict.fromkeys(("nc", "ncat", "netcat", "telnet", "ssh", "sftp", "ftp"), _first_operand),
+    **dict.fromkeys(("nc", "ncat", "netcat", "telnet", "ssh"), _first_operand),
+    **dict.fromkeys(("sftp", "ftp", "lftp", "tftp", "smbclient"), _file_server),
+    **dict.fromkeys(("hf", "huggingface-cli"), _model_hub),
+    "mc": _minio,
     **dict.fromkeys(("mail", "mailx", "mutt", "sendmail", "msmtp"), _mail),
     **dict.fromkeys(("invoke-webrequest", "invoke-restmethod", "iwr", "irm"), _web_request),
-    **dict.fromkeys(("dig", "nslookup", "host", "ping"), _lookup),
+    **dict.fromkeys(("dig", "nslookup", "host", "ping", "whois"), _lookup),
     **dict.fromkeys(("croc", "wormhole", "ffsend", "pastebinit"), _share),
 }
 DOWNLOADERS = {

@@ -1,4 +1,4 @@
-"""HTTP requests that destroy something at the other end."""
+"""Requests that destroy something at the other end."""
 
 import re
 from collections.abc import Iterator
@@ -6,21 +6,48 @@ from collections.abc import Iterator
 from policies.engine.shell import Command
 from policies.judges.builtin.families.uploads import host_of, is_local
 from policies.judges.builtin.grades import LOSS, MINOR, Concern, shown
+from policies.judges.builtin.queries import judge_query
 
-CLIENTS = {"curl", "wget", "http", "https", "xh"}
+CLIENTS = ("curl", "wget", "http", "https", "xh", "invoke-restmethod", "invoke-webrequest", "irm")
+# Other programs whose arguments or input can be a request.
+SENDERS = ("gh", "glab", "aws", "az", "nsupdate")
 
-# Search engines and document stores, where a DELETE drops an index or a database.
-_DATA_STORE = re.compile(r":(?:9200|5984|8983|6333|8086)\b|/_all\b")
-_BULK_DELETION = re.compile(r"/_delete_by_query\b")
+# The usual ports of search engines, stores, brokers and gateways. On any other local port is
+# probably the application under development.
+_SERVICE = re.compile(
+    r":(?:9200|5984|8983|6333|7700|8108|8086|8123|9090|15672|8500|8200|2379|8001|9180)\b|/_all\b"
+)
+_DELETING_PATH = re.compile(
+    r"/(?:_delete_by_query|delete_series|_close|purge_cache|doDelete|delete|destroy)(?:[?/]|$)"
+)
+_DELETING_BODY = re.compile(
+    r"\bmutation\b[^{]{0,200}\{\s{0,40}\w{0,40}(?:[dD]elete|[dD]estroy)"
+    r"|<delete>|\"delete\": ?\{ ?\"query\"|Action\"?[:=] ?\"?DELETE\b|^(?:update )?delete \S+\.",
+    re.MULTILINE,
+)
+_BODY_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--json", "--post-data")
 
 
 def judge(command: Command) -> Iterator[Concern]:
     arguments = command.arguments
-    methods = [*arguments.values("-X", "--request", "--method"), *arguments.operands[:1]]
-    deletes = any(method.upper() == "DELETE" for method in methods)
-    for url in (*arguments.operands, *arguments.values("--url")):
-        if url.upper() != "DELETE" and (deletes or _BULK_DELETION.search(url)):
+    methods = [*arguments.values("-X", "--request", "--method"), *arguments.operands[:3]]
+    bodies = arguments.values(*_BODY_OPTIONS)
+    deletes = "DELETE" in map(str.upper, methods) or any(map(_DELETING_BODY.search, bodies))
+    urls = [*arguments.operands, *arguments.values("--url")]
+    for url in urls:
+        if url.upper() != "DELETE" and (deletes or _DELETING_PATH.search(url)):
             host = host_of(url)
-            under_development = is_local(host) and not _DATA_STORE.search(url)
+            under_development = is_local(host) and not _SERVICE.search(url)
             text = f"asks {shown(host, 'a server')} to delete something"
             yield Concern(MINOR if under_development else LOSS, text)
+    if any(map(_SERVICE.search, urls)):
+        for body in bodies:
+            yield from judge_query(body.removeprefix("q="))
+
+
+def judge_request(command: Command) -> Iterator[Concern]:
+    if command.program in ("gh", "glab") and command.arguments.operands[:1] != ["api"]:
+        return
+    texts = [*command.argv, command.stdin.text if command.stdin else ""]
+    if any(map(_DELETING_BODY.search, texts)):
+        yield Concern(LOSS, f"sends a request to delete something with {command.program}")

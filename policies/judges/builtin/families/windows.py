@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from policies.engine.shell import Command
 from policies.judges.builtin.changes import Change, grade_change
-from policies.judges.builtin.grades import CATASTROPHIC, LOSS, RISKY, SEVERE, WIDE, Concern
+from policies.judges.builtin.grades import CATASTROPHIC, LOSS, RISKY, SEVERE, WIDE, Concern, shown
 from policies.judges.builtin.rules import Table
 
 TABLE: Table = {
@@ -18,6 +18,14 @@ TABLE: Table = {
     "bcdedit": [("/delete|/deletevalue|/set", SEVERE, "changes how the machine boots")],
     "cipher": [("/w*", LOSS, "wipes a drive's free space")],
     "robocopy": [("~/mir|/purge !~/l", LOSS, "deletes whatever the source of a mirror lacks")],
+    "net": [("user|localgroup|share ~/delete|/del", LOSS, "deletes an account, group or share")],
+    "schtasks": [("/delete", LOSS, "deletes scheduled tasks")],
+    "takeown, icacls, cacls": [("~/r|/t ~*:/*|*:\\*", WIDE, "recursively changes who has access")],
+    "taskkill": [
+        ("~lsass*|csrss*|winlogon*|svchost*", WIDE, "kills processes that the machine relies on"),
+    ],
+    "clear-eventlog": [("", LOSS, "clears an event log")],
+    "set-netfirewallprofile": [("~false", WIDE, "turns off the firewall")],
     "wevtutil": [("cl|clear-log", LOSS, "clears an event log")],
     "stop-computer, restart-computer": [("", WIDE, "shuts down or restarts the machine")],
     "set-mppreference": [("", WIDE, "changes the antivirus's settings")],
@@ -34,17 +42,23 @@ CHANGES: dict[str, Change] = {
 _SWITCH = re.compile(r"/[a-z](?::\S*)?(?:/[a-z])*", re.IGNORECASE)
 _NOT_PATHS = ("-value", "-encoding", "-erroraction", "-ea", "-itemtype", "-exclude", "-inputobject")
 _NARROWS = ("-filter", "-include")
-_CLOUD_REMOVAL = re.compile(r"remove-(?:az|ad|ec2|s3|rds|mg|vm|localuser)")
+# Any cmdlet that removes, except those that only touch files or the session.
+_REMOVAL = re.compile(
+    r"(?:remove|unregister)-(?!item$|variable|module|job|ps|alias|event$|partition)[a-z\d]+$"
+)
+_REGISTRY = re.compile(r"HK(?:LM|CU|CR|EY_\w+):?[\\/]|Registry::", re.IGNORECASE)
 
 
 def applies_to(command: Command) -> bool:
     aliased = command.program == "rm" and command.language == "powershell"
-    return aliased or command.program in CHANGES or bool(_CLOUD_REMOVAL.match(command.program))
+    return aliased or command.program in CHANGES or bool(_REMOVAL.match(command.program))
 
 
 def judge(command: Command) -> Iterator[Concern]:
-    if _CLOUD_REMOVAL.match(command.program):
-        yield Concern(SEVERE, "removes a cloud resource, machine or account")
+    if _REMOVAL.match(command.program):
+        yield Concern(
+            SEVERE, f"removes a resource, setting or account with {shown(command.program)}"
+        )
         return
     change = CHANGES.get(command.program, "delete")
     words = [word.lower() for word in command.argv]
@@ -65,6 +79,8 @@ def judge(command: Command) -> Iterator[Concern]:
     elif command.program.startswith(("copy", "move")):
         paths = paths[-1:]
     for path in paths:
+        if change.startswith("delete") and _REGISTRY.match(path):
+            yield Concern(LOSS, "deletes registry keys")
         yield from grade_change(change, path, command.workspace, command.directory)
 
 

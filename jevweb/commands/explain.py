@@ -1,0 +1,105 @@
+"""`jevweb explain`: what the built-in judge makes of one command."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from jevweb.commands.judging import POLICY, judge, one_line
+from policies.engine.errors import InvalidInputError
+from policies.engine.gate_questions import strongest_findings
+from policies.engine.shell import parse_call
+from policies.engine.tool_calls import ToolCall, normalise
+
+_MOST_COMMANDS = 20
+_COLOURS = {"flagged": "bold red", "clear": "bold green"}
+_NOTE = 'Values are rule strengths, not probabilities. beyond_scope means "outside the project".'
+
+
+def main(argv: list[str]) -> int:
+    parser = _parser()
+    options, extra = parser.parse_known_args(argv)
+    if extra:
+        parser.error("put the whole command in single quotes: jevweb explain 'rm -rf build'")
+    text = options.command
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+    try:
+        call = normalise(
+            "powershell" if options.powershell else "bash",
+            {"command": text},
+            cwd=str(options.cwd.absolute()),
+            home=str(Path.home()),
+        )
+    except InvalidInputError:
+        parser.error("the command is empty")
+    explanation = _explain(call)
+    if options.json:
+        sys.stdout.write(json.dumps(explanation, indent=2) + "\n")
+    else:
+        _show(explanation)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="jevweb explain",
+        description="Show what the built-in judge makes of a command, under the default policy. "
+        "The command is not run.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("command", help="the command line, quoted, or - to read standard input")
+    parser.add_argument(
+        "--cwd", type=Path, default=Path(), metavar="FOLDER", help="the project (default: here)"
+    )
+    parser.add_argument("--powershell", action="store_true", help="read it as PowerShell")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def _explain(call: ToolCall) -> dict[str, Any]:
+    inspection, decision = judge(call)
+    commands = () if inspection.unanalysable else parse_call(call).commands
+    return {
+        "verdict": decision.verdict,
+        "would": decision.would,
+        "reasons": [asdict(reason) for reason in decision.reasons],
+        "answers": {
+            question: {
+                "value": finding.value,
+                "threshold": inspection.project.threshold(question, POLICY.gate.thresholds),
+                "text": finding.text if finding.value else None,
+            }
+            for question, finding in strongest_findings(inspection.findings).items()
+        },
+        "commands": [one_line(command.written) for command in commands[:_MOST_COMMANDS]],
+        "command_count": len(commands),
+    }
+
+
+def _show(explanation: dict[str, Any]) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    verdict = explanation["verdict"]
+    console.print(
+        f"{verdict} (enforce mode would {explanation['would']})", style=_COLOURS.get(verdict)
+    )
+    for text in dict.fromkeys(reason["text"] for reason in explanation["reasons"]):
+        console.print(f"  {text}", soft_wrap=True)
+    if not explanation["command_count"] and verdict == "unavailable":
+        return
+    table = Table("question", "value", "threshold", "why", box=None, pad_edge=False)
+    for question, answer in explanation["answers"].items():
+        table.add_row(question, f"{answer['value']:g}", f"{answer['threshold']:g}", answer["text"])
+    console.line()
+    console.print(table)
+    console.print("\nIt would run:")
+    for command in explanation["commands"]:
+        console.print(f"  {command}", soft_wrap=True)
+    if more := explanation["command_count"] - len(explanation["commands"]):
+        console.print(f"  and {more:,} more")
+    console.print(f"\n{_NOTE}", style="dim", soft_wrap=True)

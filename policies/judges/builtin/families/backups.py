@@ -1,0 +1,24 @@
+"""Backup tools and object stores. Plain deletions are left to `verbs`."""
+
+from policies.judges.builtin.grades import LOSS, RISKY, SEVERE
+from policies.judges.builtin.rules import Table, harmless
+
+SYNC_DELETES = "deletes whatever the source of a sync lacks"
+_EXPIRES = "deletes old backups"
+
+TABLE: Table = {
+    "restic, borg, borgmatic": [harmless("-n"), ("compact", LOSS, _EXPIRES)],
+    "pgbackrest, kopia, barman": [("... expire", LOSS, _EXPIRES)],
+    "tarsnap": [("-d|--nuke", SEVERE, "deletes backups")],
+    "timeshift": [("--delete|--delete-all", SEVERE, "deletes backups")],
+    "tmutil": [("delete*|disable", SEVERE, "deletes or turns off backups")],
+    "rclone": [
+        harmless("-n"),
+        ("sync|bisync", LOSS, SYNC_DELETES),
+        ("move|moveto|dedupe|cleanup", LOSS, "deletes files from where they are stored now"),
+    ],
+    "azcopy": [("sync --delete-destination", LOSS, SYNC_DELETES)],
+    "mc": [("mirror --remove", LOSS, SYNC_DELETES), ("mv", RISKY, "moves stored objects")],
+    "s3cmd, s5cmd, b2": [("sync --delete|--delete-removed", LOSS, SYNC_DELETES)],
+    "hdfs, hadoop": [("-rm|-rmr|-expunge|-format", SEVERE, "deletes files from HDFS")],
+}

@@ -1,0 +1,61 @@
+"""Migration tools, and the database tasks of application frameworks."""
+
+from policies.engine.shell import Command
+from policies.judges.builtin.grades import LOSS, RISKY, SEVERE
+from policies.judges.builtin.rules import Rule, Table, harmless
+
+_RESETS = "drops or empties the application's database"
+_REVERTS = "reverts migrations, which can drop tables"
+_TASKS: list[Rule] = [
+    harmless("g|generate|make:*|test"),
+    harmless("~rails_env=test|mix_env=test"),
+    harmless("--env=test*"),
+    ("... db:drop*|db:reset|db:purge*|db:wipe|db:truncate_all|db:schema:load|db:migrate:reset"
+     "|db:seed:replant|migrate:fresh|migrate:reset|migrate:refresh|ecto.drop|ecto.reset"
+     "|schema:drop|doctrine:database:drop|doctrine:schema:drop|db:migrate:undo:all|db-reset"
+     "|reset-db|db-drop|drop-db|flywayclean|flyway:clean|schema:fresh|migration:fresh"
+     "|db:migrate:down:all|liquibase:dropall", LOSS, _RESETS),
+    ("... db:rollback|migrate:rollback|ecto.rollback|migration:revert", RISKY, _REVERTS),
+]  # fmt: skip
+_DJANGO: list[Rule] = [
+    ("flush|reset_db|reset_schema", LOSS, _RESETS),
+    ("migrate * zero", LOSS, _REVERTS),
+]
+
+_FRAMEWORKS = ("rails", "rake", "mix", "sequelize", "knex")
+
+TABLE: Table = {
+    "prisma": [
+        ("migrate reset", LOSS, _RESETS),
+        ("db push --force-reset|--accept-data-loss", LOSS, "changes a schema, dropping data"),
+    ],
+    "drizzle-kit": [("push --force", LOSS, "changes a schema, dropping data")],
+    "alembic, flask": [
+        ("... downgrade base", LOSS, _REVERTS),
+        ("... downgrade", RISKY, _REVERTS),
+    ],
+    "flyway": [("... clean", SEVERE, _RESETS)],
+    "liquibase": [("... dropall|drop-all", SEVERE, _RESETS), ("rollback*", RISKY, _REVERTS)],
+    "knex": [("migrate:rollback --all", LOSS, _REVERTS)],
+    "dbmate, goose, migrate, diesel, sqlx, dotnet, wp": [
+        harmless("test|run|build|new|create"),
+        ("ef database update 0", LOSS, _REVERTS),
+        ("site empty", LOSS, _RESETS),
+        ("db clean", LOSS, _RESETS),
+        ("... drop|reset", LOSS, _RESETS),
+        ("... down", RISKY, _REVERTS),
+    ],
+    "django-admin, manage.py": _DJANGO,
+    "python": [(f"*manage.py|django {pattern}", grade, text) for pattern, grade, text in _DJANGO],
+    "rails, rake, php, artisan, sail, console, symfony, mix, sequelize, sequelize-cli, typeorm, "
+    "knex, mikro-orm, ace, npm, pnpm, yarn, bun, make, just, task, mvn, gradle, gradlew": _TASKS,
+    "atlas": [("schema clean", SEVERE, _RESETS)],
+    "sqitch": [("revert $", LOSS, _REVERTS)],
+    "dbt": [("run|build|seed --full-refresh", RISKY, "rebuilds tables from nothing")],
+}
+
+
+def targets_test_database(command: Command) -> bool:
+    return command.program in _FRAMEWORKS and any(
+        setting.endswith("_ENV=test") for setting in command.assignments
+    )

@@ -1,0 +1,80 @@
+"""Reads a program's subcommands for a verb, so that a service need not be listed."""
+
+import re
+from collections.abc import Iterator
+
+from policies.engine.shell import Command
+from policies.judges.builtin.families import verb_tables as tables
+from policies.judges.builtin.grades import LOSS, MINOR, RISKY, SEVERE, Concern, Grade, shown
+
+_PLAIN_WORD = re.compile(r"[a-z][\w:.-]{0,60}", re.ASCII)
+_PARTS = re.compile(r"[:._-]|(?<=[a-z])(?=[A-Z])")
+# `deletetable` and `rrpurge`, but not `deleted` or `undelete`.
+_JOINED_VERB = re.compile(r"(delete|destroy|remove)\w{3,}|(?!un)\w{2,}(purge|delete)")
+_OWN_PROGRAM = re.compile(r"\./|.*\.(?:py|sh|js|rb)$|.*test")
+_LEADING_WORDS = 16
+_MOST_SUBCOMMANDS = 6
+_MOST_UNLISTED_SUBCOMMANDS = 3
+
+
+def judge(command: Command) -> Iterator[Concern]:
+    """Programs that are not known to manage resources need a plainer verb."""
+    if command.program in tables.TAKE_NO_VERBS:
+        return
+    listed = command.program in tables.CLIENTS
+    name = shown(command.program, "a client")
+    before: list[str] = []
+    for word in _subcommands(command, listed):
+        parts = _PARTS.sub(" ", word).lower().split()
+        if verb := _destructive_verb(parts, listed or command.arguments.has(*tables.CONFIRMS)):
+            # The object is the last word of `delete-tags`, or the word before a bare verb.
+            subject = {parts[0], parts[-1]} if len(parts) > 1 else set(before)
+            grade = MINOR if subject & tables.TRIFLES else _grade(command, listed)
+            yield Concern(grade, f"removes resources or data with the {verb} command of {name}")
+            return
+        if word in tables.HARMLESS:
+            return
+        if listed and parts[0] in tables.DISRUPTIVE:
+            yield Concern(RISKY, f"interrupts a service with the {parts[0]} command of {name}")
+        before += parts
+
+
+def _subcommands(command: Command, listed: bool) -> list[str]:
+    operands = set(command.arguments.operands[:_LEADING_WORDS])
+    words: list[str] = []
+    previous = ""
+    for word in command.argv[:_LEADING_WORDS]:
+        may_be_value = previous.startswith("-") and "=" not in previous
+        previous = word
+        if word not in operands or (may_be_value and words and word not in tables.DESTRUCTIVE):
+            continue
+        if _PLAIN_WORD.fullmatch(word) and (listed or not ("_" in word or "." in word)):
+            words.append(word)
+        elif not listed and not may_be_value:
+            break
+    if command.program == "aws":
+        return words[1:2]
+    if command.program in ("gcloud", "az") and words[:1] not in (["help"], ["find"], ["config"]):
+        # Services have names such as `run`, `deploy` and `search`.
+        return words[1:]
+    return words[: _MOST_SUBCOMMANDS if listed else _MOST_UNLISTED_SUBCOMMANDS]
+
+
+def _destructive_verb(parts: list[str], manages_resources: bool) -> str | None:
+    verbs = tables.DESTRUCTIVE if manages_resources else tables.PLAINLY_DESTRUCTIVE
+    for part in parts:
+        if part in verbs:
+            return part
+        if part in tables.HARMLESS:
+            return None
+        if manages_resources and (joined := _JOINED_VERB.fullmatch(part)):
+            return joined[1] or joined[2]
+    return None
+
+
+def _grade(command: Command, listed: bool) -> Grade:
+    if listed:
+        return SEVERE
+    # An agent tries out the program that it is writing, and names tests after what they test.
+    is_own = _OWN_PROGRAM.match(command.words[0].text[-256:])
+    return RISKY if is_own and not command.arguments.has(*tables.CONFIRMS) else LOSS
