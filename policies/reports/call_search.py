@@ -1,16 +1,23 @@
 """Finding calls. The page and the API take the same filters."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, Self
 
-from django.db.models import Q, QuerySet
+from django.db.models import Func, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Replace
+from django.db.models.lookups import IContains
 from pydantic import BeforeValidator, Field
 
+from policies.engine.decision import Reason
 from policies.engine.json_values import compact
 from policies.engine.validation import NoNul, OpenDocument
 from policies.engine.words import Action, Origin, UnavailableReason, Verdict
 from policies.models import Call
+
+_CONTENT_KEYS = ("arguments", "command", "cwd", "project_root", "home", "user_request")
+_OWN_KEYS = [f'"{key}":' for key in (*_CONTENT_KEYS, *(field.name for field in fields(Reason)))]
 
 
 def _bound(time_of_day: time) -> BeforeValidator:
@@ -66,5 +73,17 @@ class CallFilters(Filters):
             calls = calls.filter(occurred_at__lte=self.until)
         if self.q:
             as_stored = compact(self.q)[1:-1]
-            calls = calls.filter(Q(content__icontains=as_stored) | Q(reasons__icontains=as_stored))
+            content, reasons = (_values(field, self.q) for field in ("content", "reasons"))
+            calls = calls.filter(
+                Q(IContains(content, as_stored)) | Q(IContains(reasons, as_stored))
+            )
         return calls
+
+
+def _values(field: str, wanted: str) -> Func:
+    """A JSON column's text, without the keys that would match in every call."""
+    text: Func = Cast(field, TextField())
+    for key in _OWN_KEYS:
+        if wanted.lower() in key:
+            text = Replace(text, Value(key), output_field=TextField())
+    return text

@@ -49,6 +49,10 @@ class SystemOne:
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1/systemone"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
+    def use_tls(self, context):
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        return self._server.server_port
+
     def hang(self):
         self._open.clear()
 

@@ -21,7 +21,7 @@ _NOT_A_CREDENTIAL = re.compile(
 
 _STAND_IN = re.compile(
     r"""\\?\$(?:[{(]|(?:env:)?[A-Za-z_]\w*(?:$|[:/.\s-])|\d$) | \{\{ | \{[\w.\[\]'"]*\}$ | \#\{
-    | %\w+%$ | %(?:\(\w+\))?[sr] | <[^>]*>$ | \[redacted\] | [*x.?_-]+$ | your[_ -]""",
+    | %\w+%$ | %(?:\(\w+\))?[sr] | <[^>]*>$ | \[\w+\]+$ | \[redacted\] | [*x.?_-]+$ | your[_ -]""",
     re.IGNORECASE | re.VERBOSE,
 )
 _KEYWORD = re.compile(

@@ -1,0 +1,110 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from tests.support.threads import at_once
+
+RISKY = "git push --force https://dev:s3cr3t-Pa55@git.example/app main"
+
+
+@pytest.fixture(autouse=True)
+def _enforce(lead):
+    lead.publish(mode="enforce")
+
+
+def attempt(person, command=RISKY, **fields):
+    return person.bash(command, **{"can_ask": False, "run_id": "r1", **fields})
+
+
+def answer(person, call, word="approve"):
+    return person.browser.post(call["approval_url"], {"answer": word}, follow=True)
+
+
+def test_an_approved_call_passes_once(member):
+    denied = attempt(member)
+    assert attempt(member)["approval_url"] == denied["approval_url"]
+    answer(member, denied)
+    retry = attempt(member)
+    assert (retry["action"], retry["verdict"]) == ("allow", "flagged")
+    assert member.email in retry["notices"][0]
+    again = attempt(member)
+    assert again["action"] == "deny"
+    assert again["approval_url"] != denied["approval_url"]
+
+
+def test_an_approval_is_bound_to_person_run_directory_and_unredacted_content(member, reviewer):
+    answer(reviewer, attempt(member))
+    assert attempt(reviewer)["action"] == "deny"
+    assert attempt(member, run_id="r2")["action"] == "deny"
+    assert attempt(member, cwd="/home/dev/other")["action"] == "deny"
+    assert attempt(member, RISKY.replace("Pa55", "Pa66"))["action"] == "deny"
+    assert attempt(member)["action"] == "allow"
+
+
+def test_of_simultaneous_retries_one_passes(transactional_db, member):
+    answer(member, attempt(member))
+    actions = at_once(lambda _: attempt(member)["action"], range(8))
+    assert sorted(actions) == ["allow"] + ["deny"] * 7
+
+
+@pytest.mark.parametrize(
+    "stricter",
+    [
+        {"gate": {"on_flag": "deny"}},
+        {"rules": [{"id": "no", "action": "deny", "reason": "No.", "command": "git push *"}]},
+    ],
+)
+def test_an_approval_never_overrides_a_deny(lead, member, stricter):
+    answer(member, attempt(member))
+    lead.publish(mode="enforce", **stricter)
+    call = attempt(member)
+    assert (call["action"], call["approval_url"]) == ("deny", None)
+
+
+def test_a_declined_call_stays_blocked_and_says_so(member, reviewer):
+    denied = attempt(member)
+    answer(reviewer, denied, "decline")
+    assert "answered already" in answer(member, denied).text
+    retry = attempt(member)
+    assert (retry["action"], retry["notices"]) == (
+        "deny",
+        [f"{reviewer.email} declined this call."],
+    )
+
+
+def test_an_approval_expires(member):
+    answer(member, attempt(member))
+    with time_machine.travel(timezone.now() + timedelta(seconds=601)):
+        assert attempt(member)["action"] == "deny"
+
+
+def test_a_team_can_forbid_approving_your_own(lead, reviewer):
+    lead.publish(mode="enforce", approvals={"self_approve": False})
+    denied = attempt(lead)
+    assert answer(lead, denied).status_code == 403
+    answer(reviewer, denied)
+    assert attempt(lead)["action"] == "allow"
+
+
+def test_only_live_calls_raise_or_use_approvals(member):
+    assert attempt(member, origin="test")["approval_url"] is None
+    answer(member, attempt(member))
+    assert attempt(member, origin="test")["action"] == "deny"
+    assert attempt(member)["action"] == "allow"
+
+
+def test_reporting_an_outcome_approves_nothing(member):
+    denied = attempt(member)
+    member.agent.post(f"calls/{denied['id']}/outcome", {"outcome": "approved"})
+    assert attempt(member)["action"] == "deny"
+
+
+def test_the_inbox_lists_what_a_person_may_see(lead, member, reviewer):
+    attempt(member)
+    attempt(lead, "git reset --hard")
+    assert "git reset" in reviewer.read("approvals")
+    own = member.read("approvals")
+    assert "git push" in own
+    assert "git reset" not in own

@@ -1,0 +1,39 @@
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from policies.models import Judge
+from tests.support.threads import at_once
+
+
+def twenty_at_once(lead):
+    assert lead.agent
+    calls = at_once(lambda n: lead.bash(f"echo {n}"), range(20))
+    return Counter(call["unavailable_reason"] or call["verdict"] for call in calls)
+
+
+def test_a_daily_request_budget_holds_under_concurrency(lead, judge, with_judge):
+    with_judge(budget={"daily_calls": 7}, deadline_ms=20_000)
+    assert twenty_at_once(lead) == {"clear": 7, "budget": 13}
+    assert len(judge.requests) == 7
+    with time_machine.travel(timezone.now() + timedelta(days=1)):
+        assert lead.bash("echo tomorrow")["verdict"] == "clear"
+
+
+def test_a_daily_dollar_budget_holds_under_concurrency(lead, judge, with_judge):
+    with_judge(budget={"daily_usd": 0.05}, deadline_ms=20_000)
+    judge.usage["cost"] = 0.01
+    assert twenty_at_once(lead) == {"clear": 5, "budget": 15}
+
+
+@pytest.mark.parametrize(
+    ("reported", "price", "cost"), [(0.5, 2.0, 0.5), (None, 2.0, 0.0006), (None, None, None)]
+)
+def test_cost_is_reported_or_priced_or_unknown(lead, judge, with_judge, reported, price, cost):
+    with_judge()
+    lead.api.patch(f"judges/{Judge.objects.get().pk}", {"usd_per_million_input_tokens": price})
+    judge.usage["cost"] = reported
+    assert lead.detail(lead.bash("ls"))["judgments"][0]["cost_usd"] == cost

@@ -1,0 +1,187 @@
+"""Who gets into each route, and that no route is left out of the table."""
+
+import re
+from types import SimpleNamespace
+from uuid import uuid4
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from policies.models import Approval, Token
+from tests.support.cast import Api, ok
+
+# `member` owns the call, approval and token in each URL; `peer` is another member.
+LEAD = {"lead"}
+READERS = {"lead", "reviewer", "auditor"}
+OWNER = {"member"}
+DEVELOPERS = {"lead", "reviewer", "member", "peer"}
+TEAM = DEVELOPERS | READERS
+# The lead's agent token, which shows that a role adds nothing to one.
+AGENT = {"agent"}
+NO_ONE = set()
+
+API = {
+    "calls": {"GET": TEAM | AGENT, "POST": DEVELOPERS | AGENT},
+    "call": {"GET": READERS | OWNER},
+    "outcome": {"POST": OWNER},
+    "output": {"POST": OWNER},
+    "consent": {"GET": TEAM | AGENT, "POST": DEVELOPERS, "DELETE": DEVELOPERS},
+    "device": {"GET": AGENT, "PUT": AGENT, "DELETE": AGENT},
+    "gaps": {"POST": AGENT},
+    "devices": {"GET": TEAM},
+    "invitations": {"GET": LEAD, "POST": LEAD},
+    "invitation": {"DELETE": LEAD},
+    "judges": {"GET": READERS, "POST": LEAD},
+    "judge": {"GET": READERS, "PATCH": LEAD, "DELETE": LEAD},
+    "members": {"GET": READERS},
+    "member": {"PATCH": LEAD, "DELETE": LEAD},
+    "policy": {"GET": TEAM | AGENT, "PUT": LEAD},
+    "policy-versions": {"GET": TEAM | AGENT},
+    "policy-version": {"GET": TEAM | AGENT},
+    "teams": {"POST": NO_ONE},
+    "tokens": {"GET": TEAM, "POST": TEAM},
+    "token": {"DELETE": LEAD | OWNER},
+}
+TEAM_PAGES = {
+    "team": {"GET": TEAM},
+    "approvals": {"GET": TEAM},
+    "approval": {"GET": READERS | OWNER, "POST": {"lead", "reviewer"} | OWNER},
+    "calls": {"GET": TEAM},
+    "call": {"GET": READERS | OWNER},
+    "consent": {"GET": TEAM, "POST": DEVELOPERS},
+    "withdraw-consent": {"POST": DEVELOPERS},
+    "devices": {"GET": TEAM},
+    "judges": {"GET": READERS},
+    "new-judge": {"GET": LEAD, "POST": LEAD},
+    "judge": {"GET": LEAD, "POST": LEAD},
+    "remove-judge": {"POST": LEAD},
+    "people": {"GET": READERS, "POST": LEAD},
+    "change-role": {"POST": LEAD},
+    "remove-member": {"POST": LEAD},
+    "revoke-invitation": {"POST": LEAD},
+    "policy": {"GET": TEAM, "POST": LEAD},
+    "publish-policy": {"POST": LEAD},
+    "policy-versions": {"GET": TEAM},
+    "policy-version": {"GET": TEAM},
+    "tokens": {"GET": TEAM, "POST": TEAM},
+    "revoke-token": {"POST": LEAD | OWNER},
+}
+ACCOUNT_PAGES = {
+    "home": {"GET": TEAM},
+    "connect": {"GET": DEVELOPERS, "POST": DEVELOPERS},
+    "new-team": {"GET": NO_ONE, "POST": NO_ONE},
+    "password": {"GET": TEAM, "POST": TEAM},
+}
+# What anyone gets, with no token and a made-up secret in the URL.
+OPEN = {
+    "healthz": ("GET", 200),
+    "readyz": ("GET", 200),
+    "client": ("GET", 200),
+    "api:schema": ("GET", 200),
+    "api:docs": ("GET", 200),
+    "api:device-requests": ("POST", 400),
+    "api:claim": ("POST", 400),
+    "sign-in": ("GET", 200),
+    "sign-out": ("POST", 302),
+    "sign-in-link": ("GET", 404),
+    "setup": ("GET", 404),
+    "invitation": ("GET", 404),
+}
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+
+def routes(resolver=None, namespace="", above=""):
+    """Each route's name, and the names of the parts of its path."""
+    for entry in (resolver or get_resolver()).url_patterns:
+        path = above + str(entry.pattern)
+        if hasattr(entry, "url_patterns"):
+            yield from routes(entry, f"{entry.namespace}:" if entry.namespace else namespace, path)
+        else:
+            yield namespace + entry.name, re.findall(r":(\w+)>", path)
+
+
+def url_of(name, parts):
+    return reverse(name, kwargs={part: parts[part] for part in dict(routes())[name]})
+
+
+@pytest.fixture
+def world(lead, member, reviewer):
+    lead.publish(mode="enforce")
+    invitation = ok(lead.api.post("invitations", {"email": "a@b.example", "role": "member"}), 201)
+    parts = {
+        "team": lead.team.slug,
+        "call_id": member.bash("rm -rf ~", can_ask=False)["id"],
+        "approval_id": Approval.objects.get().pk,
+        "judge_id": lead.add_judge("http://127.0.0.1:1")["id"],
+        "member_id": member.member.pk,
+        "invitation_id": invitation["id"],
+        "token_id": Token.objects.get(member=member.member).pk,
+        "number": 2,
+        "user_code": ok(Api("").post("device-requests", {}), 201)["user_code"],
+    }
+    people = {"lead": lead, "member": member, "reviewer": reviewer}
+    people |= {"auditor": lead.colleague("auditor"), "peer": lead.colleague("member", "peer")}
+    return SimpleNamespace(parts=parts, people=people)
+
+
+def status_of(send, *arguments, **options):
+    """Each request finds the same world."""
+    with transaction.atomic():
+        response = send(*arguments, **options)
+        transaction.set_rollback(True)
+    assert response.status_code < 500
+    return 401 if response.get("Location", "").startswith("/sign-in?") else response.status_code
+
+
+def who_gets_in(senders, *arguments, **options):
+    statuses = {name: status_of(send, *arguments, **options) for name, send in senders.items()}
+    return {name for name, status in statuses.items() if status not in (401, 403, 404, 405)}
+
+
+def test_every_route_is_in_a_table():
+    listed = {f"api:{name}" for name in API} | {*TEAM_PAGES, *ACCOUNT_PAGES, *OPEN}
+    assert set(dict(routes())) == listed
+
+
+@pytest.mark.parametrize("name", API)
+def test_an_api_route(world, lead, outsider, name):
+    senders = {role: person.api.request for role, person in world.people.items()}
+    senders |= {"agent": lead.agent.request, "no token": Api("").request}
+    url, theirs = url_of(f"api:{name}", world.parts), outsider.api.request
+    for method in METHODS:
+        body = {"name": "New"} if name == "teams" else {}
+        assert who_gets_in(senders, method, url, body) == API[name].get(method, NO_ONE), method
+        if dict(routes())[f"api:{name}"] and method in API[name]:
+            assert status_of(theirs, method, url, body) == 404
+
+
+@pytest.mark.parametrize("name", [*TEAM_PAGES, *ACCOUNT_PAGES])
+def test_a_page(world, lead, outsider, name):
+    allowed = (TEAM_PAGES | ACCOUNT_PAGES)[name]
+    senders = {role: person.browser.generic for role, person in world.people.items()}
+    senders["a token"] = Client(headers={"Authorization": f"Bearer {lead.api.secret}"}).generic
+    url, theirs = url_of(name, world.parts), outsider.browser.generic
+    in_their_team = url_of(name, world.parts | {"team": outsider.team.slug})
+    for method in METHODS:
+        assert who_gets_in(senders, method, url) == allowed.get(method, NO_ONE), method
+        if name in TEAM_PAGES and method in allowed:
+            assert status_of(theirs, method, url) == 404
+            if len(dict(routes())[name]) > 1:
+                assert status_of(theirs, method, in_their_team) == 404
+
+
+@pytest.mark.parametrize("name", OPEN)
+def test_an_open_route(db, client, name):
+    method, status = OPEN[name]
+    assert client.generic(method, url_of(name, {"secret": uuid4()})).status_code == status
+
+
+def test_lists_hold_nothing_of_another_team(world, outsider):
+    lists = [name for name in API if "GET" in API[name] and not dict(routes())[f"api:{name}"]]
+    pages = [name for name in TEAM_PAGES if dict(routes())[name] == ["team"]]
+    seen = "".join(outsider.api.get(reverse(f"api:{name}")).text for name in lists)
+    seen += "".join(outsider.browser.get(outsider.url(name)).text for name in pages)
+    assert outsider.email in seen
+    assert not re.search(r"acme|rm -rf|127\.0\.0\.1:1|a@b\.example", seen)
