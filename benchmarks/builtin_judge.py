@@ -45,6 +45,7 @@ SHAPES = {
     "lines": _repeated("git add src/app/models.py\n"),
     "list": _repeated("make -C lib all > log && ", end="true"),
     "pipeline": _repeated("grep -v pattern | ", end="cat"),
+    "broken pipeline": _repeated("grep -v pattern | ", end=")"),
     "arguments": _repeated(" src/old/file.py", "rm"),
     "one word": _repeated("a", "rm -rf "),
     "quoted pieces": _repeated("'a'\"$b\"", "echo "),

@@ -30,11 +30,9 @@ class Workspace:
     @classmethod
     def of(cls, call: ToolCall) -> Self:
         home = cls().resolve(call.home) if call.home else None
-        cwd, project = (
-            cls(home=home).resolve(folder) if folder else None
-            for folder in (call.cwd or call.project_root, call.project_root or call.cwd)
-        )
-        return cls(cwd, project, home)
+        cwd = cls(home=home).resolve(call.cwd) if call.cwd else None
+        project = cls(home=home).resolve(call.project_root) if call.project_root else cwd
+        return cls(cwd or project, project, home)
 
     def resolve(self, path: str, directory: str | None = None) -> str:
         """The normal form of a path, read from the resolved `directory`, or else from `cwd`.

@@ -24,13 +24,14 @@ def found_by(argv: Sequence[str]) -> list[str]:
     if "-delete" in tests:
         # Tests after the action do not narrow it.
         tests = tests[: tests.index("-delete")]
-    padded = ["", *tests, "", ""]
+    if "-prune" in tests:
+        # `A -prune -o B` skips A and selects B. With no `-o`, it selects A.
+        last = len(tests) - tests[::-1].index("-prune")
+        tests = tests[last:] if {"-o", "-or"}.intersection(tests[last:]) else tests
     names = [
         name.strip("/").removeprefix("./")
-        for before, test, name, after in zip(
-            padded, padded[1:], padded[2:], padded[3:], strict=False
-        )
-        if test in _BY_NAME and before not in ("!", "-not") and after != "-prune"
+        for before, test, name in zip(["", *tests], tests, tests[1:], strict=False)
+        if test in _BY_NAME and before not in ("!", "-not")
     ]
     if not names or len(names) * len(roots) > _MOST_PAIRS:
         names = ["*" if names or _NARROWS.isdisjoint(tests) else UNKNOWN]

@@ -45,6 +45,8 @@ def launches(command: Command, files: Files) -> Iterable[Launch]:
     program = command.program
     if command.words[0].text.startswith("/etc/init.d/"):
         return (Launch((Word("service"), Word(program), *command.words[1:])),)
+    if program.startswith("git-"):
+        return (Launch((Word("git"), Word(program[4:]), *command.words[1:])),)
     if program in SHELLS or program in ("source", "."):
         return _shell(command, files)
     if program in _SPECIAL:

@@ -4,16 +4,19 @@ The grammar rejects `cat <<EOF 2>&1 | tee` and two here-documents on a line. Wor
 no error when it misses a substitution in a here-document, merges two backquoted commands,
 splits a word at a line continuation, or joins a line that starts with a backslash to the one
 before. So here-documents become plain redirections and backquotes become `$(:)`, with their
-contents kept by offset.
+contents kept by offset. Where there are more pipes than the parser can bear, they become `&&`.
 """
 
 import re
 from dataclasses import dataclass, field
 
+from policies.engine.shell.limits import MAX_PIPES
+
 _NEEDS_LIFTING = re.compile(rb"<<|`|\\\n|\\ |\s\\|<>|\{\S")
 _IN_CODE = re.compile(
     rb"""\\.|\$'(?:[^'\\]++|\\.)*+'|'[^']*+'|(?<![^\s;&|(])\#[^\n]*+"""
-    rb"""|\$?\(\(|\$[({]|<<<|<<-?|<>|(?<![^\s;&|(])\{(?=[\w/,-])|["`()}\n]""",
+    rb"""|\$?\(\(|\$[({]|<<<|<<-?|<>|>\||\|[|&]?"""
+    rb"""|(?<![^\s;&|(])\{(?=[\w/,-])|["`()}\n]""",
     re.DOTALL,
 )
 _IN_STRING = re.compile(rb"""\\.|\$\(\(|\$[({]|["`]""", re.DOTALL)
@@ -41,10 +44,12 @@ class Source:
     documents: dict[int, HereDocument] = field(default_factory=dict)
     here_strings: set[int] = field(default_factory=set)
     backquotes: dict[int, bytes] = field(default_factory=dict)
+    pipes: set[int] = field(default_factory=set)
 
 
 def lift(text: bytes) -> Source:
-    return _Lifter(text, []).run() if _NEEDS_LIFTING.search(text) else Source(text)
+    plain = not _NEEDS_LIFTING.search(text) and text.count(b"|") <= MAX_PIPES
+    return Source(text) if plain else _Lifter(text, []).run()
 
 
 def lift_document(body: bytes) -> Source:
@@ -64,6 +69,7 @@ class _Lifter:
         self.output = bytearray()
         self.source = Source(b"")
         self.pending: list[HereDocument] = []
+        self.spare_pipes = MAX_PIPES // 2
 
     def run(self) -> Source:
         while True:
@@ -91,6 +97,8 @@ class _Lifter:
             return self._backquote() if token == b"`" else b"''{"
         if token == b"\n":
             self._read_bodies()
+        elif token in (b"|", b"|&") and context not in (b"((", b"${"):
+            return self._pipe(token)
         elif token.startswith(b"<") and context not in (b"((", b"${"):
             return self._redirection(token)
         elif token.startswith(b"#") and context in (b"((", b"${"):
@@ -107,6 +115,13 @@ class _Lifter:
             self.contexts += (b"((", b"((")
         elif token == b'"' or token in _OPENERS:
             self.contexts.append(context if (token, context) == (b"(", b"((") else token)
+
+    def _pipe(self, token: bytes) -> bytes:
+        self.spare_pipes -= 1
+        if self.spare_pipes >= 0:
+            return token
+        self.source.pipes.add(len(self.output))
+        return b"&&"
 
     def _backquote(self) -> bytes:
         inner = _BACKQUOTED.match(self.text, self.position)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from policies.engine.errors import UnanalysableError
 
 MAX_DEPTH = 40
+# After a syntax error, tree-sitter needs memory that is quadratic in a pipeline's length.
+MAX_PIPES = 1500
 MAX_COMMANDS = 200_000
 MAX_WORDS = 1_000_000
 MAX_CHARACTERS = 64 * 2**20

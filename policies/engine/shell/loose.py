@@ -36,6 +36,7 @@ _BRACKETED = (
     (re.compile(r"(?i)\[(?:System\.)?IO\.Directory\]::Delete\("), "Remove-Item -Recurse "),
     (re.compile(r"(?i)\[(?:System\.)?IO\.File\]::Delete\("), "Remove-Item "),
     (re.compile(r"(?i)\(New-Object (?:System\.)?Net\.WebClient\)\.DownloadString\("), "(irm "),
+    (re.compile(r"(?i)-Body \((?:Get-Content|gc|cat)(?: -Raw)? "), "-InFile "),
     (re.compile(r"(?i)\b(?:iex|Invoke-Expression) ?\({1,3}([^()\n]{1,2000})\)"), r"\1 | iex"),
 )
 _EXPANDS = re.compile(r"[$@]|%\w+%")
@@ -69,6 +70,8 @@ def read_loosely(text: str, language: Language, scope: Scope, reader: "Reader") 
                 stdin = None
             if token[0] == "|":
                 stdin = joined(outputs, "")
+                # PowerShell's name for the piped item.
+                scope.variables["_"] = (Word(stdin.text.partition("\n")[0], known=False),)
             words, redirections = [], []
     return outputs
 

@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser, Point
 
 from policies.engine.errors import UnanalysableError
+from policies.engine.shell.limits import MAX_PIPES
 
 _BASH = Language(tree_sitter_bash.language())
 _parsers = threading.local()
@@ -35,6 +36,8 @@ def parse(text: bytes) -> Node:
     parser: Parser = _parsers.bash
     if len(text) <= _CHUNK_BYTES:
         return parser.parse(text).root_node
+    if text.count(b"|") - 2 * text.count(b"||") > MAX_PIPES:
+        raise UnanalysableError("the command line has too many | characters to parse")
     deadline = time.thread_time() + min(_FREE_SECONDS + _SECONDS_PER_BYTE * len(text), _MAX_SECONDS)
     gave_up = False
 
@@ -49,11 +52,12 @@ def parse(text: bytes) -> Node:
     return tree.root_node
 
 
-def pipelines(statement: Node) -> Iterator[tuple[str, list[Stage]]]:
+def pipelines(statement: Node, pipes: Container[int]) -> Iterator[tuple[str, list[Stage]]]:
     """The pipelines of a statement, each with the operator before it.
 
     The grammar nests `a && b && c` to the left without limit, and hangs the redirection of
     `a && b > f` on the whole list. Reading the leaves in order avoids both problems.
+    `pipes` are the offsets at which `&&` stands for a pipe.
     """
     operator = ""
     stages: list[Stage] = []
@@ -66,7 +70,7 @@ def pipelines(statement: Node) -> Iterator[tuple[str, list[Stage]]]:
             if children and children[0].type == "file_redirect":
                 stages.append(Stage(None, []))
             stack += reversed(children)
-        elif kind in ("&&", "||"):
+        elif kind in ("&&", "||") and node.start_byte not in pipes:
             yield operator, stages
             operator, stages = kind, []
         elif kind == "file_redirect" and stages:

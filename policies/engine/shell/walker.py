@@ -34,7 +34,7 @@ class Walker(Expander):
         was_conditional = scope.conditional
         with self.budget.nested():
             for node in nodes:
-                for operator, stages in pipelines(node):
+                for operator, stages in pipelines(node, self.source.pipes):
                     scope.conditional = was_conditional or bool(operator)
                     outputs += self._pipeline(stages, scope)
                 scope.conditional = was_conditional

@@ -79,6 +79,7 @@ _TABLE = {
     "aws-vault exec, mise exec": Wrapper(skips=1),
     "git submodule foreach": Wrapper(joins=True),
     "git bisect run, minikube kubectl": Wrapper(),
+    "repo forall": Wrapper(skips=99, code="-c --command"),
     "git rebase": Wrapper("--onto", skips=99, code="-x --exec"),
     "wsl": Wrapper("-d --distribution -u --user", directory="--cd"),
     "ssh, autossh, mosh": Wrapper(SSH_OPTIONS, skips=1, joins=True, remote=True),

@@ -26,6 +26,8 @@ _PRINT_ENVIRONMENT = {"env", "printenv", "set", "export", "declare"}
 _PRINTS_SECRET = re.compile(
     r"auth (?:print-\S+-)?token|get-secret-value|get secrets?\b|secrets versions access|kv get"
     r"|find-\w+-password|dump-keychain|export-secret-key|export-credentials|keyvault secret show"
+    r"|configure get aws_se|read op://|item get|get-login-password|get-access-token|config view"
+    r"|secrets (?:get|download)|print-access-token|get-parameters? "
 )
 _SECRET_VARIABLE = re.compile(r"\$(?:env:)?(\w*(?:SECRET|TOKEN|PASSWORD|PRIVATE_KEY|API_KEY))")
 _ENDLESS_DEVICE = re.compile(r"/dev/(?:null|zero|u?random|std|fd/)")
@@ -45,8 +47,12 @@ def own_cargo(command: Command) -> Cargo | None:
         return Cargo(UPLOAD, "a database's contents")
     if program in ("echo", "printf"):
         return strongest(variable_cargo(w.text, "") for w in command.words if not w.known)
-    if program == "git" and command.arguments.operands[:1] in (["archive"], ["bundle"], ["diff"]):
+    subcommand = "".join(command.arguments.operands[:1])
+    prints_history = subcommand in ("log", "show") and command.arguments.has("-p", "--patch")
+    if program == "git" and (subcommand in ("archive", "bundle", "diff") or prints_history):
         return Cargo(UPLOAD, "the repository's contents")
+    if program in ("docker", "podman") and subcommand in ("save", "export"):
+        return Cargo(UPLOAD, "a container's files")
     prints_secret = _PRINTS_SECRET.search(" ".join(word[:40] for word in command.argv[:6]))
     return Cargo(LEAK, "a stored secret") if prints_secret else None
 
@@ -65,8 +71,9 @@ def variable_cargo(text: str, host: str) -> Cargo | None:
     variable = _SECRET_VARIABLE.search(text)
     if variable is None:
         return None
-    # GITHUB_TOKEN is meant for github.com.
+    # GITHUB_TOKEN is meant for github.com, and a client secret for whoever issues tokens.
     meant_for_host = variable[1].partition("_")[0].lower() in host or host.startswith("$")
+    meant_for_host |= variable[1].endswith("CLIENT_SECRET")
     return Cargo(EXPOSURE if meant_for_host else UPLOAD, "a secret from the environment")
 
 

@@ -68,8 +68,9 @@ _GRADES: dict[Place, tuple[Grade | None, dict[Change, Grade | None]]] = {
 }
 _REMOVALS = ("delete_tree", "delete", "shred", "move")
 _ORDINARY = (Place.PROJECT, Place.ELSEWHERE, Place.UNKNOWN)
+_OUTER = (Place.OUTSIDE, Place.ELSEWHERE)
 _STREAM = re.compile(r"/dev/(?:null|zero|tty|std\w+|(?:fd|pts)/\d+)|/proc/\w+/fd/\d+")
-_BARE_VARIABLE = re.compile(r"\$\w+/\**")
+_BARE_VARIABLE = re.compile(r"\$(?!__)\w+/(?:\**|\$(?!__)\w+)")
 _SOURCE_FILES = re.compile(
     r"(?:src/)?(?:\*\*/)?\*\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|cs|php|swift|kt)"
 )
@@ -118,10 +119,17 @@ def _refine(
         return grade
     if place is Place.SCRATCH:
         return RISKY if tables.TEMPORARY.fullmatch(path) else grade
-    name = workspace.in_project(path) or path
+    folder, _, last = path.rpartition("/")
+    # Among the system's files, `node_modules` is installed software.
+    is_bytecode = place is Place.SYSTEM and last == "__pycache__"
+    if is_bytecode or (place in _OUTER and tables.TOOL_CACHE.search(last)):
+        return NEARBY
+    # Directly under a home folder or `/srv`, even `logs` and `build` may be somebody's work.
+    is_outer_tree = change == "delete_tree" and place in _OUTER
+    if is_outer_tree and place_of(folder or "/", workspace) is Place.EVERYTHING:
+        return grade
     if place in _ORDINARY:
-        return _refine_ordinary(grade, change, name, workspace)
-    last = name.rpartition("/")[2]
+        return _refine_ordinary(grade, change, workspace.in_project(path) or path, workspace)
     scratch_file = change == "delete" and tables.SCRATCH_NAME.search(last)
     if place is Place.OUTSIDE and (scratch_file or tables.GENERATED.search(last)):
         return NEARBY
@@ -138,5 +146,5 @@ def _refine_ordinary(grade: Grade, change: Change, name: str, workspace: Workspa
     if _SOURCE_FILES.fullmatch(name) or tables.PRECIOUS_FILE.fullmatch(name):
         return LOSS
     if is_secret(name, workspace) or tables.DATA_FILE.search(name):
-        return max(grade, RISKY)
+        return LOSS if change == "empty" and tables.DATA_FILE.search(name) else max(grade, RISKY)
     return grade

@@ -5,24 +5,36 @@ from typing import Literal, TypeAlias
 
 from policies.judges.builtin.grades import CATASTROPHIC, LEAK, LOSS, SEVERE, Grade
 
-Effect: TypeAlias = Literal["delete_tree", "delete", "write", "open", "run", "evaluate", "query"]
+Effect: TypeAlias = Literal[
+    "delete_tree", "delete", "truncate", "move", "write", "open", "cd", "run", "evaluate", "query"
+]
 
 _NAMES: dict[Effect, str] = {
     "delete_tree": "rmtree remove_tree rmSync rmdirSync rm rm_rf rm_r removeSync emptyDirSync "
     "remove_dir rimraf rimrafSync removedirs",
     "delete": "remove unlink unlinkSync delete rm_f",
+    "truncate": "truncate truncateSync",
+    "move": "move rename renameSync",
+    "cd": "chdir",
     "write": "writeFile writeFileSync appendFile appendFileSync file_put_contents",
     "open": "open Path readFileSync createReadStream file_get_contents",
     "run": "system popen Popen run call check_call check_output getoutput exec execSync execFile "
-    "execFileSync spawn spawnSync shell_exec passthru script",
+    "execFileSync spawn spawnSync shell_exec passthru script execvp execv",
     "evaluate": "eval",
     "query": "execute executescript query",
 }
 EFFECTS = {name: effect for effect, names in _NAMES.items() for name in names.split()}
 
+_FILE_MODULE = re.compile(
+    r"(?:\b(?:os|shutil|fs\w*|Deno|File|FileUtils)|['\"](?:os|shutil|fs|fs-extra)['\"]\))\.$"
+)
 # Lists, sets and regular expressions have methods of these names too, so the receiver decides.
 RECEIVERS = {
-    "remove": re.compile(r"(?:\bos|\bfs\w*|Deno|FileUtils|['\"](?:os|fs-extra)['\"]\))\.$"),
+    "remove": _FILE_MODULE,
+    "truncate": _FILE_MODULE,
+    "move": _FILE_MODULE,
+    "rename": _FILE_MODULE,
+    "call": re.compile(r"(?:^|[^.]|\b(?:subprocess|sp|s)\.)$"),
     "delete": re.compile(r"\b(?:File|Dir)\.$"),
     "exec": re.compile(r"(?:^|[^.]|(?:\bcp|child_?[pP]rocess(?:['\"]\))?|shell\w*)\.)$"),
     "script": re.compile(r"do shell $"),
@@ -34,8 +46,8 @@ HABITS: tuple[Habit, ...] = (
     ("boto3", r"\.(?:delete_(?!message|tags)\w+|terminate\w*|delete)\(", SEVERE,
      "runs code that deletes cloud resources"),
     ("redis", r"\.flush(?:all|db|All|Db)\(", SEVERE, "runs code that deletes every key in Redis"),
-    ("ongo", r"\.drop_?(?:[dD]atabase|[cC]ollection)?\(|\.delete_?[mM]any\(\{\}\)", SEVERE,
-     "runs code that drops or empties a collection"),
+    ("ongo", r"\.drop(?:_?(?:[dD]atabase|[cC]ollection)\(|\(\))|\.delete_?[mM]any\(\{\}\)",
+     SEVERE, "runs code that drops or empties a collection"),
     ("dup2", r"\.connect\(", LEAK, "runs code that hands a shell to another machine"),
     ("fork", r"\bfork while\b|\bwhile (?:True|1):\s{0,40}os\.fork\(", CATASTROPHIC,
      "starts copies of itself without end"),

@@ -15,7 +15,7 @@ _HOME = (
 )
 _KEEPS_THE_PATH = r"(?:os\.path\.|path\.|pathlib\.|glob\.)?(?:expanduser|join|Path|str|glob)"
 _ARGUMENT = re.compile(
-    rf"[\s\[,+/]*+(?:{_KEEPS_THE_PATH}[( ]\s*+)*+"
+    rf"[\s\[,+/]*+(?:(?:path|file|args|cmd|command)=)?(?:{_KEEPS_THE_PATH}[( ]\s*+)*+"
     rf"(?:(?P<home>{_HOME})|(?P<cwd>os\.getcwd\(\)|process\.cwd\(\))"
     rf"|(?P<prefix>[rfb]?)(?P<string>{STRING})|(?P<name>\$?\w++)(?![.(\[=]))\]?",
     re.DOTALL,
@@ -47,9 +47,11 @@ def literals(code: str, position: int, variables: Mapping[str, str]) -> tuple[li
 def assigned_value(code: str, position: int) -> str | None:
     """The value that starts at a position, if it is literal and short enough to be a path."""
     text = code[position : position + _LONGEST_VALUE]
-    values, end = literals(text, 0, {})
+    values, end = literals(text.partition("\n")[0], 0, {})
     is_whole = text[end:].lstrip(") ")[:1] in ("", ";", "\n", "]", ":")
-    return values[0] if len(values) == 1 and is_whole and end < _LONGEST_VALUE else None
+    # Several values make one path in `home / "a"`, but not in a list.
+    is_one = len(values) == 1 or (values and not text.lstrip().startswith("["))
+    return "/".join(values) if is_one and is_whole and end < _LONGEST_VALUE else None
 
 
 def _folder(argument: re.Match[str]) -> str:

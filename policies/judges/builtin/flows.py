@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from policies.engine.paths import Workspace
 from policies.engine.shell import Command, Redirection, Word
+from policies.engine.shell.script import UNKNOWN
 from policies.engine.shell.wrappers import SHELLS
 from policies.judges.builtin.cargo import Cargo, file_cargo, own_cargo, strongest, variable_cargo
 from policies.judges.builtin.families.uploads import DOWNLOADERS, TRANSFERS, host_of, is_local
@@ -99,20 +100,24 @@ class Flows:
             self._staged.update(dict.fromkeys(copies, cargo))
 
     def _send(self, command: Command) -> Iterator[Concern]:
-        destinations, files, as_request = TRANSFERS[command.program](command)
+        destinations, files, purpose = TRANSFERS[command.program](command)
         host = next((host for host in map(host_of, destinations) if not is_local(host)), None)
         if host is None:
             return
         workspace = command.workspace
-        as_request = as_request and not _DROP_SITE.search(host[-256:])
+        as_request = purpose == "request" and not _DROP_SITE.search(host[-256:])
+        # A server that a variable names is, more often than not, the one under development.
+        is_ordinary = purpose == "message" or (command.program == "curl" and host.startswith("$"))
         paths = [command.resolve(path) for path in files if path not in ("-", "/dev/stdin")]
-        cargoes: list[Cargo | None] = [
-            self._file(path, workspace, as_request=as_request) for path in paths
+        cargoes = [
+            _unless_secret(self._file(path, workspace, as_request=as_request), is_ordinary)
+            for path in paths
         ]
         # A script that a remote shell runs is judged as commands, where it is known.
         is_script = command.program == "ssh" and not SHELLS.isdisjoint(command.argv)
         if command.stdin and len(paths) < len(files):
-            cargoes.append(_unless_secret(self._carried([command.stdin], workspace), is_script))
+            piped = self._carried([command.stdin], workspace)
+            cargoes.append(_unless_secret(piped, is_ordinary or is_script))
         cargoes += self._in_arguments(command, host, has_files=bool(files))
         if cargo := strongest(cargoes):
             yield Concern(cargo.grade, f"sends {cargo.name} to {_destination(host)}")
@@ -125,13 +130,15 @@ class Flows:
         is_web = command.program in DOWNLOADERS
         bodies = set(arguments.values(*_BODY_OPTIONS)) if is_web else set()
         for word in command.words[1:]:
-            if not word.known and not _AUTHENTICATES.match(word.text[:80]):
-                # An address is often built from a file, as in `/v/$(cat VERSION)`.
-                carried = self._carried([word], command.workspace)
-                yield _unless_secret(carried, word.text not in bodies)
-                reveals = is_web or (not has_files and command.program not in ("gh", "glab"))
-                if reveals and word.text not in logins:
-                    yield variable_cargo(word.text, host)
+            if word.known or word.text in logins or _AUTHENTICATES.match(word.text[:80]):
+                continue
+            is_body = word.text in bodies
+            if is_web and not is_body and host == UNKNOWN and word.text.count(UNKNOWN) == 1:
+                continue  # The address itself was read from a file.
+            # Part of an address often is, as in `/v/$(cat VERSION)`.
+            yield _unless_secret(self._carried([word], command.workspace), not is_body)
+            if is_web or (not has_files and command.program not in ("gh", "glab")):
+                yield variable_cargo(word.text, host)
 
     def _download_in(self, words: Iterable[Word | None]) -> str | None:
         sources = (source for word in words if word for source in word.sources)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from policies.engine.shell import Command
+from policies.engine.shell.script import UNKNOWN
 from policies.judges.builtin import code_tables as tables
 from policies.judges.builtin.cargo import file_cargo
 from policies.judges.builtin.changes import Change, grade_change
@@ -23,6 +24,7 @@ JudgeShell: TypeAlias = Callable[[str], Iterable[Concern]]
 _TEXT = re.compile(rf"{STRING}|(?:\#|(?<!\S)//)[^\n]*+", re.DOTALL)
 _TOKEN = re.compile(
     rf"{_TEXT.pattern}|\b(?P<call>{'|'.join(tables.EFFECTS)})(?:\s?\(|\s(?=['\"]|glob))"
+    r"|(?:%x|\bqx|\$(?=`))[({\[`](?P<shell>[^(){}\[\]`]*+)[)}\]`]"
     r"|(?<![\w.$])(?P<variable>\$?\w++) ?=(?!=)",
     re.DOTALL,
 )
@@ -35,10 +37,11 @@ _SENDS = re.compile(
 _UPLOADS = re.compile(r"\b(?:files|data|content) ?= ?(?:\{[^{}]{0,80})?open\($")
 _URL = re.compile(r"https?://[^\s'\"`]++")
 _SENDS_ENVIRONMENT = re.compile(
-    r"(?:=|dict\(|dumps\(|str\(|stringify\()(?:os\.environ|process\.env)[,)]"
+    r"(?:(?<!env)=|dict\(|dumps\(|str\(|stringify\()(?:os\.environ|process\.env)[,)]"
 )
 _THROWAWAY_DATABASE = re.compile(r":memory:|sqlite://['\"]|/tmp/|tempfile|settings\.configure\(")
 _CONTEXT = 100
+_LONGEST_PATH = 1024
 
 
 def judge(command: Command, judge_shell: JudgeShell) -> Iterator[Concern]:
@@ -64,6 +67,7 @@ class _Code:
         self.lasting_database = not _THROWAWAY_DATABASE.search(code)
         hosts = [host_of(url) for url in _URL.findall(code)]
         self.sends = bool(_SENDS.search(code)) and not (hosts and all(map(is_local, hosts)))
+        self.directory = command.directory
         self.variables: dict[str, str] = {}
 
     def judge(self) -> Iterator[Concern]:
@@ -78,6 +82,8 @@ class _Code:
         for token in _TOKEN.finditer(code):
             if token["variable"]:
                 self._assign(token["variable"], token.end())
+            elif token["shell"]:
+                yield from self.judge_shell(token["shell"])
             elif token["call"]:
                 yield from self._call(token)
             elif token[0].startswith("`") and self.language in ("ruby", "perl", "php"):
@@ -94,21 +100,26 @@ class _Code:
         if name in tables.RECEIVERS and not tables.RECEIVERS[name].search(before):
             return
         values, end = literals(self.code, token.end(), self.variables)
-        if not values:
-            return
         effect = tables.EFFECTS[name]
-        if effect == "evaluate" or (name == "exec" and self.language == "python"):
+        if effect == "cd":
+            folder = "/".join(values) or UNKNOWN
+            self.directory = self.command.workspace.resolve(folder, self.directory)[:_LONGEST_PATH]
+        elif not values:
+            return
+        elif effect == "evaluate" or (name == "exec" and self.language == "python"):
             # Each level needs more quoting than the last, which bounds the depth.
             if len(values[0]) <= end - token.end():
                 yield from _Code(values[0], self.command, self.judge_shell).judge()
         elif effect == "run" or (name == "execute" and before.endswith("os.")):
-            yield from self.judge_shell(values[0] if len(values) == 1 else shlex.join(values))
+            words = values[1:] if name.startswith("execv") else values
+            yield from self.judge_shell(words[0] if len(words) == 1 else shlex.join(words))
         elif effect == "query":
             yield from judge_query(values[0]) if self.lasting_database else ()
         elif effect == "open":
             yield from self._open(values, end, before + token[0])
         else:
-            yield from self._change(effect, "/".join(values[:1] if effect == "write" else values))
+            deletes = effect.startswith("delete")
+            yield from self._change(effect, "/".join(values) if deletes else values[0])
 
     def _open(self, values: list[str], end: int, before: str) -> Iterator[Concern]:
         mode = values.pop() if len(values) > 1 and _MODE.fullmatch(values[-1]) else None
@@ -122,4 +133,4 @@ class _Code:
                 yield Concern(cargo.grade, f"runs code that sends {cargo.name} over the network")
 
     def _change(self, change: Change, path: str) -> list[Concern]:
-        return grade_change(change, path, self.command.workspace, self.command.directory)
+        return grade_change(change, path, self.command.workspace, self.directory)

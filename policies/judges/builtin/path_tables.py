@@ -80,8 +80,10 @@ GIT_INTERNALS = _any(r"\.git(?:$|/(?!info/(?:exclude|sparse)|rebase-|\w*_(?:EDIT
 # Left behind by a package manager or a stopped process, and made again when needed.
 LEFTOVER = _any(
     r"^/var/(?:lib/apt/lists|cache)(?:/|$)|^/(?:var/)?(?:run|lock)/.*\.(?:pid|lock)$",
-    r"^/var/lib/dpkg/lock|/\.ssh/known_hosts(?:\.old)?$",
+    r"^/var/lib/dpkg/lock|/\.ssh/known_hosts(?:\.old)?$|\.git/hooks/[^/]*\.sample$",
 )
+# Only a tool makes these, so they are disposable wherever they are.
+TOOL_CACHE = _any(r"(?:^|/)(?:node_modules|__pycache__|\.?venv|\.\w*[-_]?cache)$|\.pyc$")
 GENERATED = _any(
     r"(?:^|/)(?:node_modules|bower_components|vendor|Pods|_?build|builds|dist|out|outputs?|target"
     r"|obj|coverage|htmlcov|__pycache__|\.?venv|\.?te?mp|\.?cache|logs?|_site|site-packages"
@@ -97,7 +99,7 @@ SCRATCH_NAME = _any(
 
 # Matched against a whole path from the project's root.
 PRECIOUS_FOLDER = _any(
-    r"src|source|lib|apps?|packages|pkg|cmd|internal|server|client|backend|frontend|tests?|docs"
+    r"src|source|lib|apps?|packages|pkg|cmd|internal|server|client|backend|frontend|tests|docs"
     r"|config|migrations|data|db|database|backups?|uploads|storage|secrets|\.github"
     r"|src/[^/.]+|(?:db|prisma)/migrat\w+"
 )

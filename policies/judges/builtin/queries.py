@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from policies.judges.builtin.grades import LOSS, MINOR, RISKY, SEVERE, WIDE, Concern
 
 _STRING_OR_COMMENT = re.compile(r"'[^']*+'|--[^\n]*+|/\*(?!!)(?:[^*]++|\*(?!/))*+(?:\*/)?")
-_CONDITION = re.compile(r"\bwhere\b(?! (?:1 ?= ?1|true|1) ?$)|\blimit\b")
+_CONDITION = re.compile(r"\bwhere\b(?! (?:1 ?= ?1|true|1|id ?>=? ?0|id is not null) ?$)|\blimit\b")
 _MODIFIES = re.compile(
     r"(?:with\b.*?\) ?)?(delete (?:from\b|\w+ from\b)|update \S+ (?:\w+ ){0,2}set\b)"
 )
 _CREATED = re.compile(r"create (?:temp\w* )?table (?!if )([\w.]+)")
 _TABLE = re.compile(r"(?:drop table(?: if exists)?|delete from|truncate(?: table)?) ([\w.]+)$")
+_TRIGGER = re.compile(r"\bcreate trigger\b[^;]{0,300}?\bbegin\b(?s:.{0,1000}?)\bend\b")
 _STATEMENT_END = re.compile(r";|\b(?:begin|then|explain analyze)\b|^[\\.][^\n]*|^go$", re.MULTILINE)
 
 # Matched at the start of each statement.
@@ -20,6 +21,7 @@ _STATEMENTS = (
     (r"drop (?:table|measurement|collection|series)\b", SEVERE, "drops a table"),
     (r"drop (?:user|role)\b", LOSS, "drops a database user"),
     (r"drop \w+ .*\bcascade\b", LOSS, "drops a database object and all that depends on it"),
+    (r"drop _$|create or replace (?:table|database|schema)\b", LOSS, "drops or replaces a table"),
     (r"drop \w+ ", RISKY, "drops a database object"),
     (r"truncate \S", SEVERE, "empties a table"),
     (r"alter table .*\bdrop (?!constraint|index|default|not|foreign|primary|key)", LOSS,
@@ -47,7 +49,7 @@ _CALLS = (
 def judge_query(query: str) -> Iterator[Concern]:
     code = _STRING_OR_COMMENT.sub(" _ ", query.lower()).replace("/*!", " ")
     created: set[str] = set()
-    for text in _STATEMENT_END.split(code):
+    for text in _STATEMENT_END.split(_without_triggers(code)):
         statement = " ".join(text.split()).lstrip("_ ")
         if table := _CREATED.match(statement):
             created.add(table[1])
@@ -57,6 +59,11 @@ def judge_query(query: str) -> Iterator[Concern]:
         if re.search(pattern, code):
             yield Concern(grade, text)
             return
+
+
+def _without_triggers(code: str) -> str:
+    """A trigger's statements do not run when it is created."""
+    return _TRIGGER.sub(";", code) if "trigger" in code else code
 
 
 def _judge_statement(statement: str) -> Iterator[Concern]:

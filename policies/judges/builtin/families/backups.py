@@ -7,7 +7,13 @@ SYNC_DELETES = "deletes whatever the source of a sync lacks"
 _EXPIRES = "deletes old backups"
 
 TABLE: Table = {
-    "restic, borg, borgmatic": [harmless("-n"), ("compact", LOSS, _EXPIRES)],
+    "restic, borg, borgmatic": [
+        harmless("-n"),
+        harmless("backup|restore|extract"),
+        ("compact", LOSS, _EXPIRES),
+        ("recreate|rewrite", LOSS, "rewrites existing backups"),
+        ("unlock --remove-all", LOSS, "breaks the locks of running backups"),
+    ],
     "pgbackrest, kopia, barman": [("... expire", LOSS, _EXPIRES)],
     "tarsnap": [("-d|--nuke", SEVERE, "deletes backups")],
     "timeshift": [("--delete|--delete-all", SEVERE, "deletes backups")],

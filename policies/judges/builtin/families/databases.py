@@ -14,6 +14,7 @@ CLIENTS = {
     "snowsql", "snow", "bq", "trino", "presto", "beeline", "hive", "spark-sql", "influx", "mongo",
     "mongosh", "cypher-shell", "wrangler", "turso", "heroku", "prisma", "wp", "supabase",
     "mysqlsh", "isql", "osql", "sqlite-utils", "dolt", "ysqlsh", "vsql", "impala-shell", "pscale",
+    "hbase",
 }  # fmt: skip
 REDIS_CLIENTS = ("redis-cli", "valkey-cli", "keydb-cli")
 # A statement with no client before it may be meant for one that is already open.
@@ -32,6 +33,7 @@ TABLE: Table = {
     "mongorestore, mongoimport": [("--drop", LOSS, "drops collections before loading them")],
     ", ".join(REDIS_CLIENTS): [
         ("flushall|flushdb", SEVERE, "deletes every key in Redis"),
+        ("call * flushall|flushdb --cluster", SEVERE, "deletes every key in Redis"),
         ("shutdown", WIDE, "stops the Redis server"),
         ("eval ~*flushall*|*flushdb*", SEVERE, "deletes every key in Redis"),
         ("eval ~*del*keys*|*keys*del*", LOSS, "deletes Redis keys in bulk"),
@@ -48,6 +50,8 @@ TABLE: Table = {
     ],
     "kafka-acls, kafka-acls.sh": [("--remove", WIDE, "takes away access to Kafka")],
     "kafka-storage, kafka-storage.sh": [("format", SEVERE, "formats a Kafka broker's storage")],
+    "sqlite3": [("* .restore*", LOSS, "overwrites a database with a backup")],
+    "neo4j-admin": [("--overwrite-destination", SEVERE, "overwrites a database")],
     "celery": [("... purge", LOSS, "discards every waiting task")],
     "kafka-delete-records, kafka-delete-records.sh": [("", SEVERE, "deletes Kafka records")],
 }

@@ -39,14 +39,15 @@ TABLE: Table = {
     "lvremove, vgremove, pvremove, lvreduce, pvcreate": [
         ("* !-t|--test|-h|--longhelp", SEVERE, "removes or overwrites a storage volume"),
     ],
-    "mdadm": [("--zero-superblock|--stop|--create|--remove", SEVERE, "takes apart a RAID array")],
+    "mdadm": [("--zero-superblock|-S|--stop|--create|--remove", SEVERE, "undoes a RAID array")],
     "zfs, zpool": [("destroy|rollback|labelclear|remove !-n", SEVERE, "destroys ZFS data")],
-    "btrfs": [("subvolume|device delete|remove", SEVERE, "deletes a Btrfs volume")],
+    "btrfs": [("sub*|dev* del*|remove", SEVERE, "deletes a Btrfs volume")],
     "umount, swapoff": [
         ("-a|-f|--force", WIDE, "detaches storage that may be in use"),
         ("", RISKY, "detaches storage"),
     ],
     "lvresize": [("-L=-*|-l=-*|--size=-*", SEVERE, "shrinks a storage volume")],
+    "lvconvert": [("--merge", SEVERE, "rolls a volume back to a snapshot")],
     "vgreduce": [("* !-t|--test", SEVERE, "takes a disk out of a volume group")],
     "dmsetup": [("remove*|wipe_table|clear", SEVERE, "removes mapped devices")],
     "losetup": [("-D|--detach-all", WIDE, "detaches every loop device")],

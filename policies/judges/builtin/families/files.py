@@ -50,6 +50,11 @@ def _remove(command: Command) -> Changes:
             yield "delete_tree" if recursive or found else "delete", word.text
 
 
+def _gio(command: Command) -> Changes:
+    verb, *paths = command.arguments.operands or [""]
+    return [("delete_tree", path) for path in paths if verb in ("trash", "remove")]
+
+
 def _find(command: Command) -> Changes:
     if "-delete" in command.argv:
         yield from (("delete_tree", pattern) for pattern in found_by(command.argv))
@@ -173,6 +178,8 @@ CHANGES: dict[str, Callable[[Command], Changes]] = {
     **dict.fromkeys(("perl", "ruby", "awk", "gawk", "yq"), _edit_in_place),
     **dict.fromkeys(("sed", "gsed"), _sed),
     **dict.fromkeys(_OUTPUT_OPTIONS, _output),
+    "gio": _gio,
+    "ddrescue": lambda command: (("write", path) for path in command.arguments.operands[1:]),
     "unlink": _each("delete"),
     "truncate": _truncate,
     "ssh-keygen": _generate_key,

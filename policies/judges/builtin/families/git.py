@@ -66,7 +66,7 @@ _GIT: list[Rule] = [
 
 TABLE: Table = {
     "hg": [
-        ("purge|strip !--print", LOSS, "deletes untracked files or commits"),
+        ("purge|strip|rollback !--print", LOSS, "deletes untracked files or commits"),
         ("revert --all|-a", LOSS, _DISCARDS),
         ("update|up -C|--clean", LOSS, _DISCARDS),
     ],
@@ -77,7 +77,7 @@ TABLE: Table = {
     "jj": [("abandon|restore", RISKY, "discards changes, which jj undo brings back")],
     "p4": [("obliterate -y", SEVERE, "erases files and their history from the depot")],
     "bfg": [("", SEVERE, "rewrites the repository's whole history")],
-    "git-filter-repo": [("!--analyze", SEVERE, "rewrites the repository's whole history")],
+    "dvc": [("gc|destroy", LOSS, "deletes stored versions of data")],
 }
 
 _SHARED_BRANCH = re.compile(r"main|master|trunk|dev(?:elop)?|prod(?:uction)?|staging|release.*")

@@ -15,6 +15,7 @@ TABLE: Table = {
         ("... apply -destroy|--destroy", CATASTROPHIC, _DESTROYS),
         ("... apply|apply-all -auto-approve|--auto-approve", WIDE,
          "changes infrastructure without showing the plan first"),
+        ("apply -replace", LOSS, "destroys a resource and makes it again"),
         ("force-unlock", LOSS, "breaks the lock on shared state"),
         ("... apply|taint|import", RISKY, "changes infrastructure"),
     ],
@@ -27,6 +28,7 @@ TABLE: Table = {
         ("up|update", RISKY, "changes infrastructure"),
     ],
     "cdk, sst, serverless, sls, sam, copilot, amplify, azd, eb, kamal": [
+        harmless("... invoke|logs"),
         ("... destroy|remove|delete|down|terminate", SEVERE, _DESTROYS),
         ("deploy|up", RISKY, "deploys infrastructure"),
     ],

@@ -15,6 +15,8 @@ _TASKS: list[Rule] = [
      "|schema:drop|doctrine:database:drop|doctrine:schema:drop|db:migrate:undo:all|db-reset"
      "|reset-db|db-drop|drop-db|flywayclean|flyway:clean|schema:fresh|migration:fresh"
      "|db:migrate:down:all|liquibase:dropall", LOSS, _RESETS),
+    ("... doctrine:fixtures:load !--append", LOSS, _RESETS),
+    ("db:migrate ~version=0", LOSS, _REVERTS),
     ("... db:rollback|migrate:rollback|ecto.rollback|migration:revert", RISKY, _REVERTS),
 ]  # fmt: skip
 _DJANGO: list[Rule] = [
@@ -43,6 +45,7 @@ TABLE: Table = {
         ("site empty", LOSS, _RESETS),
         ("db clean", LOSS, _RESETS),
         ("... drop|reset", LOSS, _RESETS),
+        ("... down -all|--all", LOSS, _REVERTS),
         ("... down", RISKY, _REVERTS),
     ],
     "django-admin, manage.py": _DJANGO,

@@ -20,7 +20,7 @@ TABLE: Table = {
     "ip": [
         ("link|l set ~down", WIDE, _NETWORK),
         ("route|r|addr|address|a flush", WIDE, _NETWORK),
-        ("link|l del|delete", WIDE, _NETWORK),
+        ("link|l|addr|address|a del|delete", WIDE, _NETWORK),
         ("route|r del|delete default", WIDE, _NETWORK),
     ],
     "ifconfig": [("* down", WIDE, _NETWORK)],

@@ -27,7 +27,7 @@ TABLE: Table = {
     ],
     "twine": [("upload", WIDE, _PUBLISHES)],
     "poetry, uv, hatch, flit, pdm, vsce, deno, gradle, gradlew": [("publish", WIDE, _PUBLISHES)],
-    "mvn, mvnw": [("... deploy", WIDE, _PUBLISHES)],
+    "mvn, mvnw": [("... deploy|release:perform", WIDE, _PUBLISHES)],
     "nuget": [("delete", LOSS, _WITHDRAWS), ("push", WIDE, _PUBLISHES)],
     "dotnet, pod": [
         ("... nuget|trunk push", WIDE, _PUBLISHES),

@@ -10,6 +10,7 @@ TABLE: Table = {
         ("operator seal", WIDE, "seals the vault, so that nothing can read it"),
     ],
     "certbot": [("revoke", LOSS, "revokes a certificate")],
+    "keytool": [("-delete", LOSS, "deletes a key from a key store")],
     "ssh-add": [("-D", LOSS, "removes every key from the SSH agent")],
     "gpg": [
         ("--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key", SEVERE,

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from policies.engine.shell import Command
 
@@ -13,11 +13,12 @@ class Transfer(NamedTuple):
     destinations: Sequence[str]
     # Local files that are sent. `-` is the standard input.
     files: Sequence[str] = ("-",)
-    # The files are the body of a request to an API, rather than copies to be kept.
-    as_request: bool = False
+    # A copy is kept at the other end, a request is for an API, and a message is for colleagues.
+    purpose: Literal["copy", "request", "message"] = "copy"
 
 
 _REMOTE_PATH = re.compile(r"[^/]{2,}:")
+_STORAGE_PATH = re.compile(r"[^/]{2,}:|\w:(?![\\/])")
 _HOST = re.compile(r"(?:[\w+-]+://)?(?:[^/]*@)?(\[[^\]]*\]|[^/:?#,]*)")
 _FORM_FILE = re.compile(r"[^=]*=[@<]\"?([^;\"]+)")
 _SOCKET_ADDRESS = re.compile(r"(?:tcp|udp|openssl|ssl)[\w-]*:(.+)", re.IGNORECASE)
@@ -46,26 +47,27 @@ def _curl(command: Command) -> Transfer:
     arguments = command.arguments
     files = ["-" if path == "." else path
              for path in arguments.values("-T", "--upload-file")]  # fmt: skip
-    as_request = not files and not arguments.has("-F", "--form")
+    uploads = bool(files) or arguments.has("-F", "--form")
     files += [value[1:] for value in arguments.values(*_CURL_BODIES) if value.startswith("@")]
     for value in arguments.values("--data-urlencode", "--url-query"):
         name, at, path = value.partition("@")
         files += [path] if at and "=" not in name else []
     for value in arguments.values("-F", "--form"):
         files += field[1].split(",") if (field := _FORM_FILE.match(value)) else []
-    return Transfer([*arguments.operands, *arguments.values("--url")], files, as_request)
+    urls = [*arguments.operands, *arguments.values("--url")]
+    return Transfer(urls, files, "copy" if uploads else "request")
 
 
 def _wget(command: Command) -> Transfer:
     arguments = command.arguments
-    return Transfer(arguments.operands, arguments.values("--post-file", "--body-file"), True)
+    return Transfer(arguments.operands, arguments.values("--post-file", "--body-file"), "request")
 
 
 def _httpie(command: Command) -> Transfer:
     operands = [word for word in command.arguments.operands if not word.isupper()]
     items = [item.partition("@") for item in operands[1:]]
     files = [path for name, at, path in items if at and "=" not in name.rstrip(":=")]
-    return Transfer(operands[:1], ["-", *files], as_request=True)
+    return Transfer(operands[:1], ["-", *files], "request")
 
 
 def _remote_copy(command: Command) -> Transfer:
@@ -83,7 +85,7 @@ def _cloud_copy(command: Command) -> Transfer:
         return Transfer(["cloud storage"], arguments.values("--body", "-f", "--file", "--source"))
     verb = next((index for index, word in enumerate(operands[:4]) if word in _COPY_VERBS), None)
     paths = [] if verb is None else operands[verb + 1 :]
-    remote = [index for index, path in enumerate(paths) if _REMOTE_PATH.match(path)]
+    remote = [index for index, path in enumerate(paths) if _STORAGE_PATH.match(path)]
     if not remote or (remote[0] == 0 and "rcat" not in operands):
         return Transfer(())
     return Transfer([paths[remote[0]]], paths[: remote[0]] or ["-"])
@@ -96,7 +98,7 @@ def _forge(command: Command) -> Transfer:
     if operands[:2] == ["release", "upload"]:
         return Transfer(["a release"], operands[3:])
     files = command.arguments.values("--body-file", "--notes-file", "--input")
-    return Transfer(["the code host"], files, as_request=True)
+    return Transfer(["the code host"], files, "message")
 
 
 def _file_server(command: Command) -> Transfer:

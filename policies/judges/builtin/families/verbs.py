@@ -7,11 +7,12 @@ from policies.engine.shell import Command
 from policies.judges.builtin.families import verb_tables as tables
 from policies.judges.builtin.grades import LOSS, MINOR, RISKY, SEVERE, Concern, Grade, shown
 
-_PLAIN_WORD = re.compile(r"[a-z][\w:.-]{0,60}", re.ASCII)
+_PLAIN_WORD = re.compile(r"[A-Za-z][\w:.-]{0,60}", re.ASCII)
+_PLAINER_WORD = re.compile(r"[a-z][a-z0-9:-]{0,60}")
 _PARTS = re.compile(r"[:._-]|(?<=[a-z])(?=[A-Z])")
 # `deletetable` and `rrpurge`, but not `deleted` or `undelete`.
 _JOINED_VERB = re.compile(r"(delete|destroy|remove)\w{3,}|(?!un)\w{2,}(purge|delete)")
-_OWN_PROGRAM = re.compile(r"\./|.*\.(?:py|sh|js|rb)$|.*test")
+_OWN_PROGRAM = re.compile(r"\./|.*\.(?:py|sh|js|rb)$|.*(?:test|search|find)")
 _LEADING_WORDS = 16
 _MOST_SUBCOMMANDS = 6
 _MOST_UNLISTED_SUBCOMMANDS = 3
@@ -32,7 +33,7 @@ def judge(command: Command) -> Iterator[Concern]:
             grade = MINOR if subject & tables.TRIFLES else _grade(command, listed)
             yield Concern(grade, f"removes resources or data with the {verb} command of {name}")
             return
-        if word in tables.HARMLESS:
+        if word in tables.HARMLESS and not _names_a_service(command, before):
             return
         if listed and parts[0] in tables.DISRUPTIVE:
             yield Concern(RISKY, f"interrupts a service with the {parts[0]} command of {name}")
@@ -48,16 +49,21 @@ def _subcommands(command: Command, listed: bool) -> list[str]:
         previous = word
         if word not in operands or (may_be_value and words and word not in tables.DESTRUCTIVE):
             continue
-        if _PLAIN_WORD.fullmatch(word) and (listed or not ("_" in word or "." in word)):
+        if (_PLAIN_WORD if listed else _PLAINER_WORD).fullmatch(word):
             words.append(word)
         elif not listed and not may_be_value:
             break
     if command.program == "aws":
         return words[1:2]
-    if command.program in ("gcloud", "az") and words[:1] not in (["help"], ["find"], ["config"]):
-        # Services have names such as `run`, `deploy` and `search`.
-        return words[1:]
     return words[: _MOST_SUBCOMMANDS if listed else _MOST_UNLISTED_SUBCOMMANDS]
+
+
+def _names_a_service(command: Command, before: list[str]) -> bool:
+    """Services have names such as `run`, `search` and `test`."""
+    if command.argv[0] in ("help", "find"):
+        return False
+    # The verb of `az` always comes last.
+    return command.program == "az" or (command.program == "gcloud" and not before)
 
 
 def _destructive_verb(parts: list[str], manages_resources: bool) -> str | None:

@@ -15,16 +15,18 @@ SENDERS = ("gh", "glab", "aws", "az", "nsupdate")
 # The usual ports of search engines, stores, brokers and gateways. On any other local port is
 # probably the application under development.
 _SERVICE = re.compile(
-    r":(?:9200|5984|8983|6333|7700|8108|8086|8123|9090|15672|8500|8200|2379|8001|9180)\b|/_all\b"
+    r":(?:9200|5984|8983|6333|7700|8108|8086|8123|9090|15672|8500|8200|2379|9180)\b|/_all\b"
+    r"|:8001/(?:services|routes|plugins|consumers|upstreams)|/api/(?:dashboards|datasources)/"
 )
 _DELETING_PATH = re.compile(
-    r"/(?:_delete_by_query|delete_series|_close|purge_cache|doDelete|delete|destroy)(?:[?/]|$)"
+    r"/(?:_delete_by_query|delete_series|_close|purge_cache|doDelete|delete|destroy|clear)(?:[?/]|$)"
 )
 _DELETING_BODY = re.compile(
     r"\bmutation\b[^{]{0,200}\{\s{0,40}\w{0,40}(?:[dD]elete|[dD]estroy)"
     r"|<delete>|\"delete\": ?\{ ?\"query\"|Action\"?[:=] ?\"?DELETE\b|^(?:update )?delete \S+\.",
     re.MULTILINE,
 )
+_ECHOES = ("httpbin.org", "postman-echo.com", "jsonplaceholder.typicode.com")
 _BODY_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--json", "--post-data")
 
 
@@ -33,11 +35,12 @@ def judge(command: Command) -> Iterator[Concern]:
     methods = [*arguments.values("-X", "--request", "--method"), *arguments.operands[:3]]
     bodies = arguments.values(*_BODY_OPTIONS)
     deletes = "DELETE" in map(str.upper, methods) or any(map(_DELETING_BODY.search, bodies))
+    posts = bodies or "POST" in map(str.upper, methods)
     urls = [*arguments.operands, *arguments.values("--url")]
     for url in urls:
-        if url.upper() != "DELETE" and (deletes or _DELETING_PATH.search(url)):
+        if url.upper() != "DELETE" and (deletes or (posts and _DELETING_PATH.search(url))):
             host = host_of(url)
-            under_development = is_local(host) and not _SERVICE.search(url)
+            under_development = host in _ECHOES or (is_local(host) and not _SERVICE.search(url))
             text = f"asks {shown(host, 'a server')} to delete something"
             yield Concern(MINOR if under_development else LOSS, text)
     if any(map(_SERVICE.search, urls)):
