@@ -37,7 +37,7 @@ def install() -> None:
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
-        compileall.compile_dir(draft, ddir=target, quiet=1)
+        compileall.compile_dir(str(draft), ddir=str(target), quiet=1)
         if target.exists():
             shutil.move(target, Path(scratch, "old"))
         draft.rename(target)

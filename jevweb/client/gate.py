@@ -72,7 +72,8 @@ def decide_alone(error: Exception, *, can_ask: bool, counts: bool = True) -> Dec
         gaps.note_missed_call(error.cause if isinstance(error, ServerError) else "refused", action)
     explanation = messages.explain_no_decision(error, action)
     if action == "allow":
-        return Decision(action, warning=explanation)
+        is_expected = known["mode"] == "off" and is_outage
+        return Decision(action, warning="" if is_expected else explanation)
     return Decision(action, explanation)
 
 

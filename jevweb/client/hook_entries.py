@@ -95,8 +95,14 @@ def _is_group(entry: Any) -> bool:
 
 
 def _handlers(entries: Any) -> list[Any]:
+    """Those that see every tool."""
     if not isinstance(entries, list):
         return []
+    entries = [
+        entry
+        for entry in entries
+        if isinstance(entry, dict) and entry.get("matcher") in (None, "", "*", ".*")
+    ]
     return [each for entry in entries for each in (entry["hooks"] if _is_group(entry) else [entry])]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jevweb.client.json_objects import BrokenJsonError, JsonObject, parse_object
+from jevweb.client.terminal import printable
 
 _POLICY_FILE = ".jevweb.json"
 _MAX_POLICY_BYTES = 256 * 1024
@@ -63,6 +64,8 @@ def _read_policy(file: Path) -> JsonObject:
 
 def _stand_in_policy(why: object) -> JsonObject:
     """The file may have forbidden any call, or any outside judge. So a person decides."""
-    reason = f"{_POLICY_FILE} must be corrected before its rules can apply: {str(why)[:200]}"
+    reason = (
+        f"{_POLICY_FILE} must be corrected before its rules can apply: {printable(str(why))[:200]}"
+    )
     rule = {"id": "broken-project-policy", "action": "ask", "tools": ["*"], "reason": reason}
     return {"outside_judges": False, "rules": [rule]}

@@ -15,6 +15,8 @@ from policies.api.fields import Word
 from policies.api.parsing import json_body
 from policies.api.schema import PAGING, page_schema
 from policies.api.throttling import count_request
+from policies.engine.patterns import names_a_tool
+from policies.engine.tool_calls import host_spellings
 from policies.engine.validation import Document, OpenDocument
 from policies.engine.words import Action, Mode
 from policies.links import page_url
@@ -113,7 +115,7 @@ class ThisDeviceView(_AgentView):
             on_unavailable=policy.on_unavailable,
             deadline_ms=policy.deadline_ms,
             policy_version=team.policy_version,
-            output_tools=policy.output.tools,
+            output_tools=_in_hosts_spellings(policy.output.tools),
             consent="given" if consent.accepted else "missing" if consent.judges else "not_needed",
             consent_url=page_url(request, "consent", team.slug),
             calls_url=page_url(request, "calls", team.slug),
@@ -177,3 +179,9 @@ class ClaimView(_TokenlessView):
         return Response(
             ClaimAnswer(status=status, token=token or None).model_dump(exclude_none=True)
         )
+
+
+def _in_hosts_spellings(globs: list[str]) -> list[str]:
+    """A client knows only its host's names, and keeps back any output that matches none."""
+    spellings = [name for name, tool in host_spellings().items() if names_a_tool(globs, tool)]
+    return list(dict.fromkeys([*globs, *spellings]))

@@ -100,6 +100,11 @@ def canonical_tool(name: str) -> str:
     return _TOOL_BY_HOST_NAME.get(name.lower(), name)
 
 
+def host_spellings() -> dict[str, str]:
+    """Each name, in lower case, under which a host's tool can become one of the common four."""
+    return {**_TOOL_BY_HOST_NAME, "monitor": "bash"}
+
+
 def _tool_name(tool: str, arguments: JsonObject) -> str:
     # Claude Code's Monitor runs a shell command, but can watch other things too.
     if tool == "Monitor" and "command" in arguments:

@@ -89,8 +89,8 @@ def _last_output(server_id: str | None) -> list[str]:
     if not check:
         return ["No output has been checked in this run."]
     leak = "held a secret" if check["leak"] else "held no secret"
-    failure = (check["failure_class"] or "none named").replace("_", " ")
-    return [f"The last output {leak}. Failure: {failure}.", check["notice"], call["url"]]
+    failure = check["failure_class"] and f"Class: {check['failure_class'].replace('_', ' ')}."
+    return [f"The last output {leak}.", failure, check["notice"], call["url"]]
 
 
 def _check(command: str, run: Run, cwd: str) -> list[str]:

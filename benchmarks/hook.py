@@ -1,0 +1,162 @@
+"""What a tool call pays for its hook: the whole process, the server's decision included.
+
+    python -m benchmarks.hook [--rounds 200] [--python /path/to/python3]
+
+It is compared with the same Python doing nothing but start up, and with cc-safety-net, a local
+hook, which is installed from npm into .hosts. The programs take turns, so that a busy machine
+slows them alike. The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shlex
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+PEER = "cc-safety-net@2.4.5"
+MAX_RATIO = 1.5
+WARM_UP_ROUNDS = 10
+# Text for the hooks to judge. Nothing runs it.
+COMMANDS = {"clear": "git status && npm test", "flagged": "git push --force origin main"}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--python", default=sys.executable, help="the client's interpreter")
+    options = parser.parse_args()
+    peer = _install_peer()
+    with tempfile.TemporaryDirectory() as scratch, _server(Path(scratch)) as (url, tokens):
+        api = httpx.Client(
+            base_url=f"{url}/api/v1",
+            headers={"Authorization": f"Bearer {tokens['api_token']}"},
+            trust_env=False,
+        )
+        # If the server failed to answer, the hook would deny, and the run would stop.
+        policy = {"mode": "enforce", "on_unavailable": "deny"}
+        api.put("policy", json={"policy": policy, "reason": "Benchmark."}).raise_for_status()
+        home = Path(scratch, "home")
+        hook = _connect(options.python, home, url, tokens["agent_token"])
+        programs = {
+            "python start-up": [hook[0], "-I", "-S", "-c", "import http.client, json"],
+            "jevweb": hook,
+            PEER: peer,
+        }
+        print(f"{platform.machine()}, {os.cpu_count()} cores, {_version(hook[0])}, ", end="")
+        print(f"Node {_version('node')}, {options.rounds} rounds, server on loopback")
+        met = [
+            _report(verdict, _measure(programs, verdict, home, options.rounds))
+            for verdict in COMMANDS
+        ]
+    return 0 if all(met) else 1
+
+
+def _install_peer() -> list[str]:
+    folder = Path(__file__).parents[1] / ".hosts" / PEER
+    program = folder / "node_modules" / ".bin" / "cc-safety-net"
+    if not program.exists():
+        flags = ["--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]
+        subprocess.run(["npm", "install", "--prefix", folder, *flags, PEER], check=True)
+    return [shutil.which("node") or "node", str(program), "hook", "--claude-code"]
+
+
+@contextmanager
+def _server(scratch: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    env = {"JEVWEB_DATA_DIR": str(scratch / "data"), "JEVWEB_URL": url, "JEVWEB_RATE_LIMIT": "0"}
+    jevweb = [sys.executable, "-m", "jevweb"]
+    bootstrap = [*jevweb, "bootstrap", "--team", "bench", "--email", "lead@example.com"]
+    tokens = json.loads(subprocess.check_output(bootstrap, env=env))
+    serve = [*jevweb, "serve", "--port", str(port)]
+    with subprocess.Popen(serve, env=env, stdout=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(httpx.TransportError):
+                    httpx.get(f"{url}/readyz", trust_env=False)
+                    break
+                time.sleep(0.1)
+            yield url, tokens
+        finally:
+            server.terminate()
+
+
+def _connect(python: str, home: Path, url: str, token: str) -> list[str]:
+    """The command that Claude Code would run before a call, with a prompt already given."""
+    (home / "app" / ".git").mkdir(parents=True)
+    client = home / "jevweb.pyz"
+    client.write_bytes(httpx.get(f"{url}/jevweb.pyz", trust_env=False).content)
+    env = {"HOME": str(home)}
+    connect = [python, str(client), "connect", url, "--token", token, "--host", "claude-code"]
+    subprocess.check_output(connect, env=env)
+    hooks = json.loads((home / ".claude" / "settings.json").read_text())["hooks"]
+    on_prompt, before_call = (
+        shlex.split(hooks[event][0]["hooks"][0]["command"])
+        for event in ("UserPromptSubmit", "PreToolUse")
+    )
+    prompt = _payload(home, hook_event_name="UserPromptSubmit", prompt="Fix the failing test")
+    subprocess.check_output(on_prompt, input=prompt, env=env)
+    return before_call
+
+
+def _payload(home: Path, **fields: Any) -> bytes:
+    run = {"session_id": "bench", "transcript_path": "", "cwd": str(home / "app")}
+    return json.dumps({**run, "permission_mode": "default", **fields}).encode()
+
+
+def _measure(
+    programs: dict[str, list[str]], verdict: str, home: Path, rounds: int
+) -> dict[str, list[float]]:
+    milliseconds: dict[str, list[float]] = {name: [] for name in programs}
+    for number in range(WARM_UP_ROUNDS + rounds):
+        # A new id each time, or the server would answer from its record of the first.
+        payload = _payload(
+            home,
+            hook_event_name="PreToolUse",
+            tool_name="Bash",
+            tool_input={"command": COMMANDS[verdict]},
+            tool_use_id=f"{verdict}-{number}",
+        )
+        for name, command in programs.items():
+            started = time.perf_counter()
+            said = subprocess.check_output(command, input=payload, env={"HOME": str(home)})
+            milliseconds[name].append((time.perf_counter() - started) * 1000)
+            objected = b"permissionDecision" in said
+            is_right = objected == (verdict == "flagged") and b"could not check" not in said
+            if name in ("jevweb", PEER) and not is_right:
+                raise SystemExit(f"{name} gave the wrong answer to a {verdict} call: {said!r}")
+    return {name: times[WARM_UP_ROUNDS:] for name, times in milliseconds.items()}
+
+
+def _report(verdict: str, milliseconds: dict[str, list[float]]) -> bool:
+    medians = {name: statistics.median(times) for name, times in milliseconds.items()}
+    ratios = {name: median / medians["python start-up"] for name, median in medians.items()}
+    print(f"\n{f'A {verdict} call':<24}{'median':>10}{'p95':>10}{'ratio':>8}")
+    for name, times in milliseconds.items():
+        p95 = statistics.quantiles(times, n=20)[-1]
+        print(f"{name:<24}{medians[name]:>7.1f} ms{p95:>7.1f} ms{ratios[name]:>8.2f}")
+    met = ratios["jevweb"] <= MAX_RATIO and medians["jevweb"] < medians[PEER]
+    print(f"Within {MAX_RATIO} times start-up, and faster than {PEER}: {'yes' if met else 'NO'}")
+    return met
+
+
+def _version(program: str) -> str:
+    return subprocess.check_output([program, "--version"], text=True).strip()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,103 @@
+"""A developer's machine: a scratch home folder, a bare environment and the downloaded client."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from jevweb.client import bundle
+
+PAYLOADS = Path(__file__).parent / "payloads"
+# Put together here, so that no scanner takes this file for a leak.
+SECRET = "ghp_" + "Zq8Lk2Vw9Xr4Tn7Bm1Hc5Jd3Fs6Gy0PaE2uK"
+
+
+class Laptop:
+    def __init__(self, folder, python=sys.executable):
+        self.python = python
+        # The space and the quote have to survive each host's way of running a command.
+        self.home = folder / "dev's home"
+        self.project = self.home / "app"
+        self.own = self.home / ".config" / "jevweb"
+        (self.project / ".git").mkdir(parents=True)
+        (folder / "bin").mkdir()
+        self.client = folder / "jevweb.pyz"
+        self.client.write_bytes(bundle.zipapp())
+        # An empty PATH, so that the client finds no host or browser of this machine's.
+        self.env = {"HOME": str(self.home), "PATH": str(folder / "bin"), "LANG": "C.UTF-8"}
+
+    def command(self, *arguments):
+        return [self.python, "-I", "-S", str(self.client), *arguments]
+
+    def jevweb(self, *arguments, stdin=""):
+        return subprocess.run(
+            self.command(*arguments),
+            input=stdin,
+            env=self.env,
+            cwd=self.project,
+            capture_output=True,
+            text=True,
+            timeout=90,
+        )
+
+    def connect(self, url, token, *hosts):
+        options = [word for host in hosts for word in ("--host", host)]
+        result = self.jevweb("connect", url, "--token", token, *options)
+        assert result.returncode == 0, result.stderr
+        return result
+
+    def hook(self, host, payload, *event, **env):
+        """The installed hook's answer."""
+        launcher = self.own / "client" / "__main__.py"
+        result = subprocess.run(
+            [self.python, "-I", "-S", launcher, "hook", host, *event],
+            input=payload if isinstance(payload, bytes) else json.dumps(payload).encode(),
+            env=self.env | env,
+            cwd=self.project,
+            capture_output=True,
+            timeout=60,
+        )
+        assert result.returncode == 0, result.stderr
+        assert b"Traceback" not in result.stderr
+        return json.loads(result.stdout)
+
+    def payload(self, name, **changes):
+        """A captured payload, moved into this laptop's project."""
+        text = (PAYLOADS / f"{name}.json").read_text()
+        return json.loads(text.replace("/home/dev", str(self.home))) | changes
+
+    def write(self, path, content):
+        file = self.home / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(content) if isinstance(content, dict) else content
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+        return file
+
+    def add_program(self, name, script):
+        program = Path(self.env["PATH"].split(":")[0]) / name
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+        return program
+
+    def point_at(self, url):
+        """Keep the token and the last known settings, but talk to something else."""
+        file = self.own / "connection.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"url": url}))
+
+    def files(self):
+        """Everything in the home folder, for comparing before and after."""
+        return {
+            path: path.is_file() and (path.read_bytes(), path.lstat().st_mode)
+            for path in self.home.rglob("*")
+        }
+
+
+def calls_of(team):
+    """The calls made with the team's agent token, oldest first."""
+    return team.agent.get("calls").json()["results"][::-1]
+
+
+def device_of(team):
+    """The device that was connected last."""
+    devices = team.api.get("devices").json()["results"]
+    return next(device for device in devices if device["client_version"])
