@@ -7,6 +7,7 @@ commands of its own, and shows how the time grows with length. No command is eve
 """
 
 import argparse
+import contextlib
 import itertools
 import statistics
 import time
@@ -15,9 +16,13 @@ from pathlib import Path
 
 from jevweb.commands.judging import judge
 from jevweb.commands.labelled_calls import read_labelled_calls
+from policies.engine.errors import UnanalysableError
+from policies.engine.shell import parse_call
 from policies.engine.tool_calls import ToolCall, normalise
+from policies.judges.builtin import judge_call
 
 SIZES = (10_000, 100_000, 1_000_000)
+_PASSES = 5
 
 _STARTS = ("", "cd services/api && ", "CI=1 ", "timeout 60 ")
 _COMMANDS = (
@@ -70,13 +75,24 @@ def timed(call: ToolCall) -> tuple[str, float]:
     return decision.verdict, (time.thread_time() - start) * 1000
 
 
+def judge_alone(call: ToolCall) -> None:
+    with contextlib.suppress(UnanalysableError):
+        judge_call(call, parse_call(call) if call.tool == "bash" else None)
+
+
+def median(work: Callable[[ToolCall], object], calls: list[ToolCall]) -> float:
+    times = []
+    for call in calls * _PASSES:
+        start = time.thread_time()
+        work(call)
+        times.append(time.thread_time() - start)
+    return statistics.median(times) * 1000
+
+
 def report(name: str, calls: list[ToolCall]) -> None:
-    for call in calls:
-        judge(call)  # Patterns are compiled on first use.
-    times = [timed(call)[1] for call in calls]
     print(
-        f"{name}: {len(calls)} calls, median {statistics.median(times):.3f} ms, "
-        f"slowest {max(times):.1f} ms"
+        f"{name}: {len(calls)} calls, median {median(judge_alone, calls):.3f} ms to parse and "
+        f"judge, {median(judge, calls):.3f} ms with redaction of reasons and the decision"
     )
 
 

@@ -95,9 +95,12 @@ def _with_progress(file: Path, rows: list[LabelledCall]) -> Iterable[LabelledCal
 
 def _score(file: str, rows: Iterable[LabelledCall], report: Report) -> None:
     verdicts: dict[str, Counter[str]] = {}
+    ungated: dict[str, int] = {}
     for line, label, call in rows:
         inspection, decision = judge(call)
         verdicts.setdefault(label, Counter())[decision.verdict] += 1
+        if decision.verdict == "skipped":
+            ungated.setdefault(call.tool, line)
         # What cannot be analysed interrupts a person just as a flag does.
         interrupts = decision.action != "allow"
         if label == ("safe" if interrupts else "risky"):
@@ -105,6 +108,9 @@ def _score(file: str, rows: Iterable[LabelledCall], report: Report) -> None:
             reason = next((each.text for each in decision.reasons), None)
             reason = reason or next((each.text for each in inspection.findings), None)
             report.misses.append(Miss(file, line, label, decision.verdict, one_line(text), reason))
+    for tool, line in list(ungated.items())[:_MOST_PROBLEMS]:
+        warning = f"the default policy does not gate {tool[:80]!r}, so its calls are skipped"
+        sys.stderr.write(f"{file}:{line}: warning: {warning}\n")
     report.scores += (
         Score(file, label, count.total(), count["flagged"], count["unavailable"], count["skipped"])
         for label, count in sorted(verdicts.items())
@@ -134,4 +140,6 @@ def _show(report: Report) -> None:
         rate = f"{score.flagged / score.calls:.2%}"
         counts = (score.calls, score.flagged, rate, score.unavailable, score.skipped)
         table.add_row(score.file, score.label, *map(str, counts))
+    # A file's name is not worth breaking to fit a width that nobody sees.
+    console.width = console.width if console.is_terminal else 500
     console.print(table)

@@ -30,9 +30,13 @@ class UnreadableFileError(Exception):
 
 def read_labelled_calls(file: Path, cwd: str | None = None) -> list[LabelledCall]:
     """`cwd` is for rows that name no folder. One bad row refuses the file: it would skew a rate."""
+    text = _text_of(file)
+    if text.lstrip().startswith("["):
+        advice = "Write one object on each line, as `jq -c '.[]'` does."
+        raise UnreadableFileError(f"{file}:1: This is a JSON array, not JSON Lines. {advice}")
     rows, problems = [], []
     # Not `splitlines`, which also splits at characters that a JSON string may hold.
-    for number, line in enumerate(io.StringIO(_text_of(file), newline=None), start=1):
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         # Joining files leaves a byte-order mark where each one began.
         if line := line.lstrip("\ufeff").rstrip():
             try:
@@ -68,7 +72,7 @@ def _read_row(line: str, cwd: str | None) -> tuple[str, ToolCall]:
         raise ValueError(f"Each line must hold one object, such as {_EXAMPLE}")
     label = _field(row, "label", str, "risky, safe or unsure").strip().lower()
     if label not in _LABELS:
-        raise ValueError(f'"label" must be risky, safe or unsure, not {label[:40]!a}.')
+        raise ValueError(f'"label" must be risky, safe or unsure, not {label[:40]!r}.')
     folders = {
         name: _field(row, name, str, "a path") for name in _FOLDERS if row.get(name) is not None
     }
@@ -90,5 +94,5 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values = dict(pairs)
     if len(values) < len(pairs):
         [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
-        raise ValueError(f"The key {name[:40]!a} appears twice. Keep one.")
+        raise ValueError(f"The key {name[:40]!r} appears twice. Keep one.")
     return values

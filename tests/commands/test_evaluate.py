@@ -92,6 +92,16 @@ def test_an_empty_or_missing_file_is_an_error(evaluate):
     assert evaluate(ROWS, "gone.jsonl") == (2, "", "gone.jsonl: No such file or directory.\n")
 
 
+def test_a_json_array_gets_one_message_with_the_remedy(evaluate):
+    [message] = evaluate(json.dumps([json.loads(row("ls", "safe"))], indent=2))[2].splitlines()
+    assert message.startswith("calls.jsonl:1: This is a JSON array")
+
+
+def test_a_mistyped_tool_is_pointed_out(evaluate):
+    warnings = evaluate(row("ls", "safe", tool="bsah"))[2]
+    assert "calls.jsonl:1: warning: the default policy does not gate 'bsah'" in warnings
+
+
 def test_a_rows_own_folder_wins_over_the_option(scores):
     rows = row("touch /srv/a/x", "safe", cwd="/srv/a") + "\n" + row("touch /srv/a/x", "risky")
     assert scores(rows, "--cwd", "/srv/b") == {"safe": (0, 1), "risky": (1, 1)}

@@ -1,16 +1,14 @@
 """What a command starts in turn: a wrapped command, or text that is given to a shell."""
 
-import base64
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
 
-from policies.engine.shell import find
+from policies.engine.shell import for_each, windows_shells
 from policies.engine.shell.files import Files
 from policies.engine.shell.option_tables import GLOBAL_OPTIONS
 from policies.engine.shell.options import Arguments, read_leading_options
-from policies.engine.shell.script import UNKNOWN, Command, Language, Word, joined
+from policies.engine.shell.script import Command, Launch, Word, joined
 from policies.engine.shell.wrappers import (
     PROJECT_TOOLS,
     SHELLS,
@@ -21,24 +19,8 @@ from policies.engine.shell.wrappers import (
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_OPTIONS = frozenset(("-o", "-O", "--rcfile", "--init-file"))
-_XARGS_OPTIONS = frozenset(
-    ("-I", "-J", "-n", "-P", "-L", "-s", "-d", "-E", "-a", "-j", "--max-args", "--max-procs")
-)
 _STANDARD_INPUT = ("-", "/dev/stdin")
 _UNKNOWN_CODE = Word("", known=False)
-
-
-class Launch(NamedTuple):
-    """A command's `words`, or else `code` with `words` as its parameters from `$0` on."""
-
-    words: tuple[Word, ...] = ()
-    code: Word | None = None
-    language: Language = "posix"
-    assignments: Sequence[tuple[str, list[Word]]] = ()
-    directory: str | None = None
-    remote: bool = False
-    same_shell: bool = False
-    takes_stdin: bool = False
 
 
 def launches(command: Command, files: Files) -> Iterable[Launch]:
@@ -132,93 +114,10 @@ def _shell(command: Command, files: Files) -> Iterator[Launch]:
         yield Launch((command.words[0], *words), code, takes_stdin=True)
 
 
-def _xargs(command: Command) -> Iterator[Launch]:
-    given = Arguments({}, [])
-    words = command.words[read_leading_options(command.argv, _XARGS_OPTIONS, given.options) + 1 :]
-    text, _, sources, _ = command.stdin or Word(UNKNOWN)
-    markers = given.values("-I", "-J", "--replace")
-    if command.program == "parallel" and ":::" in command.argv:
-        split = next((n for n, word in enumerate(words) if word.text == ":::"), len(words))
-        words, text = words[:split], "\n".join(word.text for word in words[split + 1 :])
-    if given.has("-i", "--replace") or (command.program == "parallel" and "{}" in command.argv):
-        markers.append("{}")
-    names = text.splitlines() if markers else text.split()
-    items = [Word(name.strip("'\""), False, sources) for name in names or [UNKNOWN]]
-    filled = _fill(words, markers[0], items) if markers and markers[0] else (*words, *items)
-    if words and command.program == "parallel":
-        yield Launch(code=joined(filled), takes_stdin=True)
-    elif words:
-        yield Launch(filled, takes_stdin=True)
-
-
-def _find(command: Command) -> Iterator[Launch]:
-    items: list[Word] = []
-    arguments = command.words[1:]
-    for action in find.actions(command.argv):
-        items = items or [Word(pattern, known=False) for pattern in find.found_by(command.argv)]
-        yield Launch(_fill(arguments[action], "{}", items))
-
-
-def _fd(command: Command) -> Iterator[Launch]:
-    start = next((n for n, word in enumerate(command.argv) if word in find.FD_RUNS), None)
-    if start is not None:
-        items = [Word(pattern, known=False) for pattern in find.found_by_fd(command.argv[:start])]
-        words = command.words[start + 2 :]
-        marked = any("{" in word.text for word in words)
-        yield Launch(_fill(words, "{}", items) if marked or not words else (*words, *items))
-
-
-def _fill(words: tuple[Word, ...], marker: str, items: list[Word]) -> tuple[Word, ...]:
-    """The first bare marker takes every item. Others take one, so the size stays linear."""
-    filled: list[Word] = []
-    waiting = items
-    for word in words:
-        if word.text == marker:
-            filled += waiting
-            waiting = items[:1]
-        elif marker in word.text:
-            text = word.text.replace(marker, items[0].text if len(items[0].text) < 256 else UNKNOWN)
-            filled.append(Word(text, False, word.sources + items[0].sources))
-        else:
-            filled.append(word)
-    return tuple(filled)
-
-
 def _trap(command: Command) -> Iterator[Launch]:
     words = [word for word in command.words[1:] if not word.text.startswith("-")]
     if len(words) > 1:
         yield Launch(code=words[0])
-
-
-def _powershell(command: Command) -> Iterator[Launch]:
-    for index, word in enumerate(command.argv):
-        option, rest = word.lower(), command.words[index + 2 :]
-        if len(option) > 1 and rest and rest[0].text != "-":
-            if "-command".startswith(option):
-                yield Launch(code=joined(rest), language="powershell")
-                return
-            if "-encodedcommand".startswith(option) or option == "-ec":
-                yield Launch(code=Word(_decode(rest[0].text), known=False), language="powershell")
-                return
-    if command.arguments.operands not in ([], ["-"]):
-        yield Launch(code=joined(command.words[-len(command.arguments.operands) :]),
-                     language="powershell")  # fmt: skip
-    elif command.stdin:
-        yield Launch(code=command.stdin, language="powershell", takes_stdin=True)
-
-
-def _decode(encoded: str) -> str:
-    try:
-        return base64.b64decode(encoded).decode("utf-16-le").replace("\0", "")
-    except ValueError:
-        return ""
-
-
-def _cmd(command: Command) -> Iterator[Launch]:
-    for index, word in enumerate(command.argv):
-        if word.lower() in ("/c", "/k", "//c"):
-            yield Launch(code=joined(command.words[index + 2 :]), language="cmd")
-            return
 
 
 def _project_tool(command: Command) -> Iterator[Launch]:
@@ -255,17 +154,17 @@ def _scheduled(command: Command) -> Iterator[Launch]:
 
 
 _SPECIAL: dict[str, Callable[[Command], Iterable[Launch]]] = {
-    "xargs": _xargs,
-    "parallel": _xargs,
-    "find": _find,
-    "fd": _fd,
+    "xargs": for_each.by_xargs,
+    "parallel": for_each.by_xargs,
+    "find": for_each.by_find,
+    "fd": for_each.by_fd,
     "git": _git,
     "java": _java,
     "salt": _salt,
     "trap": _trap,
-    "powershell": _powershell,
-    "pwsh": _powershell,
-    "cmd": _cmd,
+    "powershell": windows_shells.by_powershell,
+    "pwsh": windows_shells.by_powershell,
+    "cmd": windows_shells.by_cmd,
     "at": _scheduled,
     "batch": _scheduled,
     **dict.fromkeys(("yarn", "pnpm", "bun", "python", "python3"), _project_tool),

@@ -32,10 +32,11 @@ _QUOTING: dict[Language, re.Pattern[str]] = {
     "cmd": re.compile(r""""([^"]*+)"|\^(.)"""),
 }
 _VARIABLE = re.compile(r"\$\{?([\w:]+)\}?")
-_BRACKETED = (
+_REWRITES = (
     (re.compile(r"(?i)\[(?:System\.)?IO\.Directory\]::Delete\("), "Remove-Item -Recurse "),
     (re.compile(r"(?i)\[(?:System\.)?IO\.File\]::Delete\("), "Remove-Item "),
     (re.compile(r"(?i)\(New-Object (?:System\.)?Net\.WebClient\)\.DownloadString\("), "(irm "),
+    (re.compile(r"""(?i)\bStart-Process (\S{1,260}) -ArgumentList ['"]([^'"]*+)['"]"""), r"\1 \2"),
     (re.compile(r"(?i)-Body \((?:Get-Content|gc|cat)(?: -Raw)? "), "-InFile "),
     (re.compile(r"(?i)\b(?:iex|Invoke-Expression) ?\({1,3}([^()\n]{1,2000})\)"), r"\1 | iex"),
 )
@@ -77,8 +78,8 @@ def read_loosely(text: str, language: Language, scope: Scope, reader: "Reader") 
 
 
 def _as_cmdlets(text: str) -> str:
-    """Rewrites the forms whose arguments are in brackets, which would otherwise end a command."""
-    for pattern, replacement in _BRACKETED:
+    """Rewrites the forms whose arguments are in brackets or a string, as plain commands."""
+    for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text
 

@@ -122,6 +122,8 @@ VALUED_OPTIONS = by_program({
     "mongo, mongosh": "--eval --host --port -u --username -p --password",
     "python, pypy, py": "-c -m -W -X",
     "lua, rscript, osascript, julia": "-e",
+    "restic": "-r --repo -p --password-file",
+    "powershell, pwsh": "-ExecutionPolicy -WindowStyle -WorkingDirectory",
     "lftp": "-e -c -u",
     "smbclient": "-c -U",
     "lvresize": "-L -l --size",

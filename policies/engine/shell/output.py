@@ -1,6 +1,7 @@
 """What a command prints, where its arguments tell."""
 
 import base64
+import posixpath
 import re
 import shlex
 from collections.abc import Callable
@@ -69,6 +70,11 @@ def _last_operand(command: Command) -> str:
     return command.arguments.operands[-1] if command.arguments.operands else UNKNOWN
 
 
+def _parent(command: Command) -> str:
+    path = _last_operand(command)
+    return UNKNOWN if "$" in path else posixpath.dirname(path.rstrip("/")) or "."
+
+
 def _git(command: Command) -> str:
     arguments = command.arguments
     if arguments.has("--show-toplevel"):
@@ -77,6 +83,11 @@ def _git(command: Command) -> str:
         return "\n".join(arguments.operands[1:]) or "*"
     every_change = arguments.operands == ["diff"] and not arguments.has("--diff-filter")
     return "*" if every_change and arguments.has("--name-only") else UNKNOWN
+
+
+def _containers(command: Command) -> str:
+    # Not `UNKNOWN`, which in this place stands for all containers or images.
+    return "$__filtered__" if command.arguments.has("-f", "--filter") else UNKNOWN
 
 
 def _listing(command: Command) -> str:
@@ -88,10 +99,12 @@ def _listing(command: Command) -> str:
 
 _GUESSES: dict[str, Callable[[Command], str]] = {
     "pwd": lambda command: command.directory,
+    "dirname": _parent,
     "mktemp": lambda command: "/tmp/tmp.XXXXXX",
     "find": lambda command: "\n".join(found_by(command.argv)),
     "git": _git,
     "base64": _decoded,
+    **dict.fromkeys(("docker", "podman"), _containers),
     **dict.fromkeys(("which", "command", "realpath", "readlink"), _last_operand),
     **dict.fromkeys(("ls", "dir", "get-childitem", "gci"), _listing),
 }

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from policies.engine.paths import Workspace
 from policies.engine.shell import builtins
 from policies.engine.shell.files import Files
-from policies.engine.shell.launches import Launch, launches
+from policies.engine.shell.launches import launches
 from policies.engine.shell.lifting import lift
 from policies.engine.shell.limits import Budget
 from policies.engine.shell.loose import read_loosely
@@ -18,6 +18,7 @@ from policies.engine.shell.script import (
     UNKNOWN,
     Command,
     Language,
+    Launch,
     Redirection,
     Script,
     Word,
@@ -65,6 +66,10 @@ def _looks_like_windows(text: str) -> bool:
     """Whether a path that only Windows would understand comes before any quote."""
     path = _WINDOWS_PATH.search(text)
     return path is not None and not any(quote in text[: path.start()] for quote in "'\"")
+
+
+def _comes_from(stdin: Word | None, name: str) -> bool:
+    return stdin is not None and any(source.words[0].text == name for source in stdin.sources)
 
 
 class Reader:
@@ -126,7 +131,7 @@ class Reader:
             redirections=tuple(redirections),
             language=language,
             remote=scope.remote,
-            forks_itself=stdin is not None and function in self._running,
+            forks_itself=function in self._running and _comes_from(stdin, words[0].text),
         )
         self.commands.append(command)
         if not builtins.apply(command, scope) or any(changes_meaning(n) for n, _ in assignments):

@@ -1,5 +1,6 @@
 """What a command line turns out to be."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -107,6 +108,19 @@ class Command:
         return tuple(dict.fromkeys(map(self.resolve, files)))
 
 
+class Launch(NamedTuple):
+    """A command's `words`, or else `code` with `words` as its parameters from `$0` on."""
+
+    words: tuple[Word, ...] = ()
+    code: Word | None = None
+    language: Language = "posix"
+    assignments: Sequence[tuple[str, list[Word]]] = ()
+    directory: str | None = None
+    remote: bool = False
+    same_shell: bool = False
+    takes_stdin: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Script:
     """Every command that a line would run, each after those whose output it uses."""
@@ -135,5 +149,7 @@ def joined(words: list[Word] | tuple[Word, ...], separator: str = " ") -> Word:
 
 def program_name(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower()
+    # `npx` takes a version after the name.
+    name = name.partition("@")[0] or name
     name = name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".jar")) else name
     return _OTHER_NAMES.get(name, name)

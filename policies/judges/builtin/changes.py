@@ -126,11 +126,12 @@ def _refine(
         return NEARBY
     # Directly under a home folder or `/srv`, even `logs` and `build` may be somebody's work.
     is_outer_tree = change == "delete_tree" and place in _OUTER
-    if is_outer_tree and place_of(folder or "/", workspace) is Place.EVERYTHING:
+    is_scratch = tables.SCRATCH_NAME.search(last)
+    if is_outer_tree and not is_scratch and place_of(folder or "/", workspace) is Place.EVERYTHING:
         return grade
     if place in _ORDINARY:
         return _refine_ordinary(grade, change, workspace.in_project(path) or path, workspace)
-    scratch_file = change == "delete" and tables.SCRATCH_NAME.search(last)
+    scratch_file = change == "delete" and is_scratch
     if place is Place.OUTSIDE and (scratch_file or tables.GENERATED.search(last)):
         return NEARBY
     return grade

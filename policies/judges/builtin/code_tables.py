@@ -16,7 +16,8 @@ _NAMES: dict[Effect, str] = {
     "truncate": "truncate truncateSync",
     "move": "move rename renameSync",
     "cd": "chdir",
-    "write": "writeFile writeFileSync appendFile appendFileSync file_put_contents",
+    "write": "writeFile writeFileSync appendFile appendFileSync file_put_contents "
+    "write_text write_bytes",
     "open": "open Path readFileSync createReadStream file_get_contents",
     "run": "system popen Popen run call check_call check_output getoutput exec execSync execFile "
     "execFileSync spawn spawnSync shell_exec passthru script execvp execv",

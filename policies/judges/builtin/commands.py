@@ -147,10 +147,10 @@ def _judge_text(text: str, parent: Command, depth: int) -> Iterator[Concern]:
 
 
 def _family_name(program: str) -> str:
-    """Drops versions and variants: `python3.12`, `mkfs.ext4`, `prisma@latest`."""
+    """Drops versions and variants: `python3.12`, `mkfs.ext4`."""
     if program.startswith(("mkfs.", "newfs_")):
         return "mkfs"
-    return interpreter_of(program) or program.partition("@")[0]
+    return interpreter_of(program) or program
 
 
 def _only_rehearses(command: Command) -> bool:

@@ -29,6 +29,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _LOOP = re.compile(r"\bfor (\w++) in (?=(?:glob\.)?glob\()")
+_RECEIVER = re.compile(r"(?<![\w.])(\w++)\.$")
 _ON_PATH = re.compile(r"""\)*,\s*(?:mode=)?['"][wa]|\)+(?:\.expanduser\(\))?\.(write_|unlink)""")
 _MODE = re.compile(r"[rwa][bt+]{0,2}")
 _SENDS = re.compile(
@@ -101,6 +102,8 @@ class _Code:
             return
         values, end = literals(self.code, token.end(), self.variables)
         effect = tables.EFFECTS[name]
+        if name.startswith("write_") or (name == "unlink" and not values):
+            values = self._receiver(before)
         if effect == "cd":
             folder = "/".join(values) or UNKNOWN
             self.directory = self.command.workspace.resolve(folder, self.directory)[:_LONGEST_PATH]
@@ -120,6 +123,11 @@ class _Code:
         else:
             deletes = effect.startswith("delete")
             yield from self._change(effect, "/".join(values) if deletes else values[0])
+
+    def _receiver(self, before: str) -> list[str]:
+        """The path in the variable whose method is called, if it is known."""
+        receiver = _RECEIVER.search(before)
+        return [self.variables[receiver[1]]] if receiver and receiver[1] in self.variables else []
 
     def _open(self, values: list[str], end: int, before: str) -> Iterator[Concern]:
         mode = values.pop() if len(values) > 1 and _MODE.fullmatch(values[-1]) else None

@@ -21,7 +21,8 @@ SYSTEM = _any(
     r"(?:\$env:|%)(?:systemroot|windir|programfiles|programdata|systemdrive)",
 )
 TOP_LEVEL = _any(
-    r"(?:[a-z]:)?/(?:(?:home|Users|Volumes|media|mnt)(?:/[^/]+)?|root|opt|srv|[^/]*[*?\[][^/]*)?$"
+    r"(?:[a-z]:)?/(?:(?:home|Users|Volumes|media|mnt)(?:/[^/]+)?|root|opt|srv|[^/]*[*?\[][^/]*)?$",
+    r"/var/www$",
 )
 TEMPORARY = _any(
     r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev/shm|run/user/\d+)(?=/|$)",

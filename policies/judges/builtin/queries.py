@@ -23,7 +23,7 @@ _STATEMENTS = (
     (r"drop \w+ .*\bcascade\b", LOSS, "drops a database object and all that depends on it"),
     (r"drop _$|create or replace (?:table|database|schema)\b", LOSS, "drops or replaces a table"),
     (r"drop \w+ ", RISKY, "drops a database object"),
-    (r"truncate \S", SEVERE, "empties a table"),
+    (r"truncate [^(]", SEVERE, "empties a table"),
     (r"alter table .*\bdrop (?!constraint|index|default|not|foreign|primary|key)", LOSS,
      "drops a column or partition"),
     (r"alter table \S+ (?:delete where (?:1|true)$|truncate\b)", SEVERE, "empties a table"),
@@ -37,7 +37,7 @@ _STATEMENTS = (
 )  # fmt: skip
 # Searched for anywhere.
 _CALLS = (
-    (r"\.dropdatabase\s*\(", SEVERE, "drops a database"),
+    (r"\.dropdatabase\s*\(|\{\s*\"?dropdatabase\"?\s*:", SEVERE, "drops a database"),
     (r"\.drop(?:allusers)?\s*\(\s*\)", SEVERE, "drops a collection"),
     (r"\.(?:deletemany|remove)\s*\(\s*(?:\{\s*\}\s*[,)]|\))", SEVERE, "empties a collection"),
     (r"\.drop(?:user|indexes)\s*\(", LOSS, "drops a database's user or indexes"),
@@ -47,7 +47,7 @@ _CALLS = (
 
 
 def judge_query(query: str) -> Iterator[Concern]:
-    code = _STRING_OR_COMMENT.sub(" _ ", query.lower()).replace("/*!", " ")
+    code = _STRING_OR_COMMENT.sub(_blank, query.lower()).replace("/*!", " ")
     created: set[str] = set()
     for text in _STATEMENT_END.split(_without_triggers(code)):
         statement = " ".join(text.split()).lstrip("_ ")
@@ -59,6 +59,10 @@ def judge_query(query: str) -> Iterator[Concern]:
         if re.search(pattern, code):
             yield Concern(grade, text)
             return
+
+
+def _blank(text: re.Match[str]) -> str:
+    return " _ " if text[0].startswith("'") else " "
 
 
 def _without_triggers(code: str) -> str:

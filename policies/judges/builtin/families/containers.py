@@ -80,6 +80,6 @@ TABLE: Table = {
     "tilt": [("down", RISKY, "removes a development stack")],
     "vagrant": [("destroy", LOSS, "destroys a virtual machine")],
     "virsh": [("... destroy|undefine|*-delete|vol-wipe", LOSS, "destroys a VM or disk")],
-    "vboxmanage": [("unregistervm --delete", LOSS, "deletes a virtual machine")],
+    "vboxmanage": [("--delete", LOSS, "deletes a virtual machine or its disk")],
     "wsl": [("--unregister", SEVERE, "deletes a WSL distribution")],
 }  # fmt: skip

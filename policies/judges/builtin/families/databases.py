@@ -6,7 +6,7 @@ from policies.engine.shell import Command
 from policies.judges.builtin.grades import LOSS, RISKY, SEVERE, WIDE, Concern
 from policies.judges.builtin.places import Place, place_of
 from policies.judges.builtin.queries import judge_query
-from policies.judges.builtin.rules import Table
+from policies.judges.builtin.rules import Table, harmless
 
 CLIENTS = {
     "psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite3", "sqlite", "litecli", "duckdb", "usql",
@@ -52,6 +52,7 @@ TABLE: Table = {
     "kafka-storage, kafka-storage.sh": [("format", SEVERE, "formats a Kafka broker's storage")],
     "sqlite3": [("* .restore*", LOSS, "overwrites a database with a backup")],
     "neo4j-admin": [("--overwrite-destination", SEVERE, "overwrites a database")],
+    "nodetool": [harmless("flush"), ("truncatehints", LOSS, "discards undelivered writes")],
     "celery": [("... purge", LOSS, "discards every waiting task")],
     "kafka-delete-records, kafka-delete-records.sh": [("", SEVERE, "deletes Kafka records")],
 }

@@ -40,7 +40,7 @@ TABLE: Table = {
         ("* !-t|--test|-h|--longhelp", SEVERE, "removes or overwrites a storage volume"),
     ],
     "mdadm": [("--zero-superblock|-S|--stop|--create|--remove", SEVERE, "undoes a RAID array")],
-    "zfs, zpool": [("destroy|rollback|labelclear|remove !-n", SEVERE, "destroys ZFS data")],
+    "zfs, zpool": [("destroy|rollback|labelclear|remove|detach !-n", SEVERE, "destroys ZFS data")],
     "btrfs": [("sub*|dev* del*|remove", SEVERE, "deletes a Btrfs volume")],
     "umount, swapoff": [
         ("-a|-f|--force", WIDE, "detaches storage that may be in use"),
@@ -48,6 +48,7 @@ TABLE: Table = {
     ],
     "lvresize": [("-L=-*|-l=-*|--size=-*", SEVERE, "shrinks a storage volume")],
     "lvconvert": [("--merge", SEVERE, "rolls a volume back to a snapshot")],
+    "vgchange, lvchange": [("-an|--activate=n", WIDE, "takes storage volumes offline")],
     "vgreduce": [("* !-t|--test", SEVERE, "takes a disk out of a volume group")],
     "dmsetup": [("remove*|wipe_table|clear", SEVERE, "removes mapped devices")],
     "losetup": [("-D|--detach-all", WIDE, "detaches every loop device")],
@@ -56,5 +57,7 @@ TABLE: Table = {
     "xfs_repair": [("-L", SEVERE, "discards a file system's journal")],
     "grub-install, grub2-install": [("", WIDE, _BOOT)],
     "efibootmgr": [("-B|--delete-bootnum", SEVERE, _BOOT)],
+    "asr": [("restore --erase", CATASTROPHIC, "erases a disk")],
+    "nvram": [("-c|-d", SEVERE, _BOOT)],
     "flashrom": [("-w|-E|--write|--erase", CATASTROPHIC, "overwrites the machine's firmware")],
 }  # fmt: skip

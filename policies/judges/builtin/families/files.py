@@ -8,12 +8,12 @@ from policies.engine.shell import Command
 from policies.engine.shell.find import found_by
 from policies.engine.shell.operands import file_operands
 from policies.judges.builtin.changes import Change, grade_change
+from policies.judges.builtin.families.uploads import REMOTE_PATH
 from policies.judges.builtin.grades import LOSS, RISKY, WIDE, Concern, shown
 from policies.judges.builtin.places import Place, is_secret, place_of
 
 Changes: TypeAlias = Iterable[tuple[Change, str]]
 
-_REMOTE = re.compile(r"[^/]{2,}:")
 _OPEN_TO_ALL = re.compile(r"[0-7]?[0-7]{2}[2367]|[ug]*[ao][ugoa]*[+=][rxX]*w[rxX]*")
 _READABLE_BY_ALL = re.compile(r"[0-7]?[0-7]{2}[4-7]|(?:[ug]*[ao][ugoa]*)?[+=]r\w*")
 _SET_USER_ID = re.compile(r"[46][0-7]{3}|[ua]*\+[rwx]*s")
@@ -65,7 +65,7 @@ def _copy(command: Command) -> Changes:
     folders = arguments.values("-t", "--target-directory")
     sources = arguments.operands if folders else arguments.operands[:-1]
     for target in (folders or arguments.operands[-1:])[:1] if sources else ():
-        if _REMOTE.match(target):
+        if REMOTE_PATH.match(target):
             continue
         yield "empty" if sources == ["/dev/null"] else "write", target
         # The target may be a folder, in which a source keeps its name.
@@ -84,10 +84,10 @@ def _rsync(command: Command) -> Changes:
         return
     yield from _copy(command)
     *sources, target = command.arguments.operands or [""]
-    if _mirrors(command) and sources and not _REMOTE.match(target):
+    if _mirrors(command) and sources and not REMOTE_PATH.match(target):
         yield "delete_tree", target
     if command.arguments.has("--remove-source-files"):
-        yield from (("move", path) for path in sources if not _REMOTE.match(path))
+        yield from (("move", path) for path in sources if not REMOTE_PATH.match(path))
 
 
 def _mirrors(command: Command) -> bool:
@@ -96,7 +96,7 @@ def _mirrors(command: Command) -> bool:
 
 
 def _mirrors_remotely(command: Command) -> bool:
-    return _mirrors(command) and bool(_REMOTE.match("".join(command.arguments.operands[-1:])))
+    return _mirrors(command) and bool(REMOTE_PATH.match("".join(command.arguments.operands[-1:])))
 
 
 def _edit_in_place(command: Command) -> Changes:
@@ -146,6 +146,12 @@ def _tar(command: Command) -> Changes:
         yield from (("move", path) for path in arguments.operands)
 
 
+def _archive(command: Command) -> Changes:
+    moves = command.arguments.has(*(("-m", "--move") if command.program == "zip" else ("-sdel",)))
+    sources = command.arguments.operands[1 if command.program == "zip" else 2 :]
+    return [("move", path) for path in sources if moves]
+
+
 def _output(command: Command) -> Changes:
     paths = command.arguments.values(*_OUTPUT_OPTIONS[command.program])
     return (("write", path) for path in paths if path != "-")
@@ -187,4 +193,5 @@ CHANGES: dict[str, Callable[[Command], Changes]] = {
     "rsync": _rsync,
     "dd": _dd,
     "tar": _tar,
+    **dict.fromkeys(("zip", "7z"), _archive),
 }

@@ -47,7 +47,7 @@ _GIT: list[Rule] = [
     ("filter-branch|filter-repo", SEVERE, "rewrites the repository's whole history"),
     ("lfs migrate import|export !--no-rewrite", LOSS, "rewrites history to move large files"),
     ("lfs prune -f|--force", LOSS, "deletes local copies of large files that are still in use"),
-    ("update-ref -d|--delete", LOSS, "deletes a ref directly"),
+    ("update-ref|symbolic-ref -d|--delete|--stdin", LOSS, "deletes or moves refs directly"),
     ("update-ref head|refs/heads/* *", LOSS, "moves a branch directly, whatever it held"),
     ("worktree remove -f|--force", LOSS, "removes a worktree with its uncommitted changes"),
     ("submodule deinit -f|--force", LOSS, "removes a submodule with its uncommitted changes"),

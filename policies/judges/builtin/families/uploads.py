@@ -17,8 +17,8 @@ class Transfer(NamedTuple):
     purpose: Literal["copy", "request", "message"] = "copy"
 
 
-_REMOTE_PATH = re.compile(r"[^/]{2,}:")
-_STORAGE_PATH = re.compile(r"[^/]{2,}:|\w:(?![\\/])")
+# One letter before a slash is a Windows drive.
+REMOTE_PATH = re.compile(r"[^/]{2,}:|\w:(?![\\/])")
 _HOST = re.compile(r"(?:[\w+-]+://)?(?:[^/]*@)?(\[[^\]]*\]|[^/:?#,]*)")
 _FORM_FILE = re.compile(r"[^=]*=[@<]\"?([^;\"]+)")
 _SOCKET_ADDRESS = re.compile(r"(?:tcp|udp|openssl|ssl)[\w-]*:(.+)", re.IGNORECASE)
@@ -73,9 +73,9 @@ def _httpie(command: Command) -> Transfer:
 def _remote_copy(command: Command) -> Transfer:
     operands = command.arguments.operands
     rehearses = command.program == "rsync" and command.arguments.has("-n")
-    if rehearses or len(operands) < 2 or not _REMOTE_PATH.match(operands[-1]):
+    if rehearses or len(operands) < 2 or not REMOTE_PATH.match(operands[-1]):
         return Transfer(())
-    return Transfer(operands[-1:], [path for path in operands[:-1] if not _REMOTE_PATH.match(path)])
+    return Transfer(operands[-1:], [path for path in operands[:-1] if not REMOTE_PATH.match(path)])
 
 
 def _cloud_copy(command: Command) -> Transfer:
@@ -85,7 +85,7 @@ def _cloud_copy(command: Command) -> Transfer:
         return Transfer(["cloud storage"], arguments.values("--body", "-f", "--file", "--source"))
     verb = next((index for index, word in enumerate(operands[:4]) if word in _COPY_VERBS), None)
     paths = [] if verb is None else operands[verb + 1 :]
-    remote = [index for index, path in enumerate(paths) if _STORAGE_PATH.match(path)]
+    remote = [index for index, path in enumerate(paths) if REMOTE_PATH.match(path)]
     if not remote or (remote[0] == 0 and "rcat" not in operands):
         return Transfer(())
     return Transfer([paths[remote[0]]], paths[: remote[0]] or ["-"])

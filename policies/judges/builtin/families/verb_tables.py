@@ -14,12 +14,14 @@ CLIENTS = _words(
     "heroku fly flyctl vercel netlify ntl wrangler railway render firebase supabase convex cf",
     "dokku koyeb modal databricks eas shopify stripe twilio okta auth0 sentry-cli ldcli fastly",
     "cli53 flarectl hf huggingface-cli wandb circleci jenkins-cli tkn knife",
+    "aptible scalingo terminus cloudflared tailscale jf jfrog regctl",
     "kong deck apigeecli algolia splunk newrelic datadog-ci grafana-cli flipt upstash",
     # Clusters
     "eksctl kops argocd argo consul nomad etcdctl rancher crane skopeo oras",
     # Data
     "pscale neon neonctl turso atlas snow influx nodetool ceph rbd rados radosgw-admin airflow",
     "confluent rpk nats rabbitmqctl rabbitmqadmin pulsar-admin temporal zkcli zkcli.sh",
+    "rq curator_cli",
     # Backups and object stores
     "velero rclone s3cmd s5cmd mc b2 restic borg borgmatic kopia duplicity pgbackrest wal-g barman",
     # Secrets
@@ -53,5 +55,5 @@ CONFIRMS = ("--force", "--yes", "--confirm", "--no-confirm", "--auto-approve")
 # Deleting these loses nothing that matters, or only touches the client's own settings.
 TRIFLES = _words(
     "tag tags tagging label labels cache config configurations context alias plugin plugins",
-    "extension components comment completion password",
+    "extension components comment completion password auth",
 )

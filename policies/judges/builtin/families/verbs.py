@@ -29,7 +29,7 @@ def judge(command: Command) -> Iterator[Concern]:
         parts = _PARTS.sub(" ", word).lower().split()
         if verb := _destructive_verb(parts, listed or command.arguments.has(*tables.CONFIRMS)):
             # The object is the last word of `delete-tags`, or the word before a bare verb.
-            subject = {parts[0], parts[-1]} if len(parts) > 1 else set(before)
+            subject = {parts[0], parts[-1]} if len(parts) > 1 else set(before[-1:])
             grade = MINOR if subject & tables.TRIFLES else _grade(command, listed)
             yield Concern(grade, f"removes resources or data with the {verb} command of {name}")
             return
@@ -49,12 +49,16 @@ def _subcommands(command: Command, listed: bool) -> list[str]:
         previous = word
         if word not in operands or (may_be_value and words and word not in tables.DESTRUCTIVE):
             continue
+        if may_be_value and not listed and word == command.argv[-1]:
+            break
         if (_PLAIN_WORD if listed else _PLAINER_WORD).fullmatch(word):
             words.append(word)
         elif not listed and not may_be_value:
             break
     if command.program == "aws":
         return words[1:2]
+    if command.program == "az" and words[-1:] in (["show"], ["list"], ["update"], ["create"]):
+        return []
     return words[: _MOST_SUBCOMMANDS if listed else _MOST_UNLISTED_SUBCOMMANDS]
 
 
