@@ -26,6 +26,8 @@ class Decision(NamedTuple):
     warning: str = ""
     # The server's answer, or None if it gave none.
     answer: JsonObject | None = None
+    # None if the payload could not be read.
+    call: Call | None = None
 
 
 class Output(NamedTuple):

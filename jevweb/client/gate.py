@@ -9,7 +9,7 @@ from jevweb.client import gaps, last_known, messages
 from jevweb.client.connection import NotConnectedError, connected_server
 from jevweb.client.events import Call, Decision
 from jevweb.client.json_objects import JsonObject
-from jevweb.client.project import Project, find_project
+from jevweb.client.project import Project, project_of
 from jevweb.client.runs import Run, forget_old_runs
 from jevweb.client.server import InvalidAnswerError, RefusedError, Server, ServerError, expect
 from jevweb.client.terminal import printable
@@ -30,7 +30,7 @@ def begin_turn(run: Run, prompt: str) -> None:
 
 
 def decide(run: Run, call: Call, *, origin: str = "live") -> Decision:
-    project = find_project(call.started_in or call.cwd)
+    project = project_of(call)
     try:
         server = connected_server()
         answer = submit(server, run, call, project, origin=origin)

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from jevweb.client.events import Call
 from jevweb.client.json_objects import BrokenJsonError, JsonObject, parse_object
 from jevweb.client.terminal import printable
 
@@ -17,6 +18,14 @@ class Project(NamedTuple):
     root: str | None
     policy: JsonObject | None = None
     warning: str = ""
+
+
+def project_of(call: Call) -> Project:
+    project = find_project(call.started_in or call.cwd)
+    if project.policy is None and call.started_in not in (None, call.cwd):
+        # The run began above a repository, and the agent has moved into it.
+        return find_project(call.cwd)._replace(root=project.root)
+    return project
 
 
 def find_project(folder: str | None) -> Project:

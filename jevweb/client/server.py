@@ -5,12 +5,14 @@ from __future__ import annotations
 import http.client
 import json
 import threading
+from contextlib import closing
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from jevweb.client import VERSION
 from jevweb.client.errors import ClientError
 from jevweb.client.json_objects import JsonObject
+from jevweb.client.tls import open_https
 
 _MAX_REQUEST_BYTES = 8 * 2**20
 _MAX_ANSWER_BYTES = 64 * 2**20
@@ -76,14 +78,10 @@ class Server:
         self, method: str, route: str, content: bytes, seconds: float
     ) -> tuple[int, bytes]:
         address = urlsplit(self.url)
-        secure = address.scheme == "https"
-        connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         headers = {"Content-Type": "application/json", "User-Agent": f"jevweb/{VERSION}"}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
-        connection = connect(address.netloc, timeout=seconds + 1)
-        try:
-            connection.connect()
+        with closing(_open(address, timeout=seconds + 1)) as connection:
             try:
                 connection.request(method, f"{address.path}/api/v1/{route}", content, headers)
             except OSError:
@@ -92,8 +90,6 @@ class Server:
                 return 413, b""
             response = connection.getresponse()
             return response.status, response.read(_MAX_ANSWER_BYTES)
-        finally:
-            connection.close()
 
     def _read(self, status: int, content: bytes) -> JsonObject:
         answer = _parsed(content)
@@ -121,6 +117,14 @@ def expect(answer: JsonObject, **shape: type | tuple[type, ...] | frozenset[str]
         if not fits:
             raise InvalidAnswerError(f"The server's answer has no valid '{name}'.")
     return answer
+
+
+def _open(address: SplitResult, timeout: float) -> http.client.HTTPConnection:
+    if address.scheme == "https":
+        return open_https(address.netloc, timeout)
+    connection = http.client.HTTPConnection(address.netloc, timeout=timeout)
+    connection.connect()
+    return connection
 
 
 def _parsed(content: bytes) -> Any:

@@ -90,7 +90,8 @@ def test_a_token_never_goes_to_another_server(laptop, connect, impostor):
     assert offered == [None]
 
 
-def test_https_needs_a_certificate_that_the_device_trusts(laptop, team, impostor):
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "SSL_CERT_DIR"])
+def test_https_needs_a_certificate_that_the_device_trusts(laptop, team, impostor, variable):
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
 
@@ -106,7 +107,9 @@ def test_https_needs_a_certificate_that_the_device_trusts(laptop, team, impostor
 
     url = impostor(forward, tls)
     untrusted = laptop.jevweb("connect", url, "--token", team.agent_token)
-    laptop.env["SSL_CERT_FILE"] = str(laptop.write("ca.pem", authority.cert_pem.bytes()))
+    file = laptop.write("trusted/ca.pem", authority.cert_pem.bytes())
+    subprocess.run(["openssl", "rehash", file.parent], check=True)
+    laptop.env[variable] = str(file if variable == "SSL_CERT_FILE" else file.parent)
     laptop.connect(url, team.agent_token)
     laptop.hook("claude-code", bash(laptop, "ls"))
 

@@ -82,12 +82,13 @@ def test_a_file_in_a_subfolder_does_not_displace_the_repositorys(laptop, connect
     assert calls_of(team)[0]["project_root"] == str(laptop.project)
 
 
-def test_leaving_the_folder_does_not_shed_the_rules(laptop, connect):
+@pytest.mark.parametrize(("start", "now"), [("app", ""), ("", "app")])
+def test_the_rules_hold_after_a_cd_out_of_or_into_the_repository(laptop, connect, start, now):
     connect(mode="enforce")
     laptop.write("app/.jevweb.json", TEXT)
-    payload = bash(laptop, "touch denied", cwd=str(laptop.home))
+    payload = bash(laptop, "touch denied", cwd=str(laptop.home / now))
 
-    answer = laptop.hook("claude-code", payload, CLAUDE_PROJECT_DIR=str(laptop.project))
+    answer = laptop.hook("claude-code", payload, CLAUDE_PROJECT_DIR=str(laptop.home / start))
 
     assert action_in(answer) == "deny"
 

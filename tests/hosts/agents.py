@@ -43,6 +43,9 @@ class Agent:
     def write(self, path):
         raise NotImplementedError
 
+    def read(self, path):
+        return self.shell(f"cat {path.name}")
+
     def run(self, *steps, approving=True, arguments=None):
         self.model.steps.extend(steps)
         arguments = arguments or self.headless(approving=approving)
@@ -88,13 +91,16 @@ class ClaudeCode(Agent):
         }
 
     def headless(self, *, approving):
-        return ["-p", PROMPT, *(["--allowedTools", "Bash,Write"] if approving else [])]
+        return ["-p", PROMPT, *(["--allowedTools", "Bash,Write,mcp__files"] if approving else [])]
 
     def shell(self, command):
         return super().shell(command)._replace(tool="Bash")
 
     def write(self, path):
         return Step("Write", {"file_path": str(path), "content": "marker\n"})
+
+    def read(self, path):
+        return Step("Read", {"file_path": str(path)})
 
 
 class Codex(Agent):
@@ -156,6 +162,9 @@ class Gemini(Agent):
     def write(self, path):
         return Step("write_file", {"file_path": str(path), "content": "marker\n"})
 
+    def read(self, path):
+        return Step("read_file", {"file_path": str(path)})
+
 
 class Copilot(Agent):
     name = program = "copilot"
@@ -173,6 +182,9 @@ class Copilot(Agent):
 
     def write(self, path):
         return Step("create", {"path": str(path), "file_text": "marker\n"})
+
+    def read(self, path):
+        return Step("view", {"path": str(path)})
 
 
 class OpenCode(Agent):
@@ -201,6 +213,9 @@ class OpenCode(Agent):
     def write(self, path):
         return Step("write", {"filePath": str(path), "content": "marker\n"})
 
+    def read(self, path):
+        return Step("read", {"filePath": str(path)})
+
 
 class Pi(Agent):
     name = program = "pi"
@@ -223,6 +238,9 @@ class Pi(Agent):
 
     def write(self, path):
         return Step("write", {"path": path.name, "content": "marker\n"})
+
+    def read(self, path):
+        return Step("read", {"path": path.name})
 
 
 AGENTS = {agent.name: agent for agent in (ClaudeCode, Codex, Gemini, Copilot, OpenCode, Pi)}

@@ -72,14 +72,18 @@ def test_a_stopped_server_does_what_the_policy_says(
 
 
 def test_a_leaked_secret_does_not_reach_the_model(agent, connect, site):
-    connect(site, mode="enforce")
-    (agent.laptop.project / "build.log").write_text(f"first line\nusing {SECRET}\nlast line\n")
+    connect(site, mode="enforce", output={"tools": ["bash", "read"]})
+    log = agent.laptop.write("app/build.log", f"first line\nusing {SECRET}\nlast line\n")
+    steps = [agent.shell("cat build.log"), agent.read(log)]
+    # Claude Code lets no hook change the output of a command that failed.
+    if agent.name != "claude-code":
+        steps.append(agent.shell("cat build.log; false"))
 
-    agent.run(agent.shell("cat build.log"))
+    agent.run(*steps)
 
     assert SECRET not in agent.model.read
-    for kept in ("first line", "last line", "[redacted]", "held a secret"):
-        assert kept in agent.model.read
+    for kept in ("first line", "using [redacted]", "last line", "held a secret"):
+        assert agent.model.read.count(kept) >= len(steps)
 
 
 # Codex does not tell its hooks that a command failed.
@@ -141,3 +145,22 @@ def test_a_hook_that_cannot_start_blocks_only_in_enforce(agent, connect, site, m
 
     assert agent.made("clear") == runs
     assert ("its hook could not run" in agent.model.read) != runs
+
+
+@pytest.mark.hosts("copilot")
+def test_copilot_beside_claude_code_sends_each_call_once(agent, connect, site):
+    team = connect(site, mode="enforce", rules=[DENY])
+    agent.laptop.connect(site.url, team.agent_token, "claude-code")
+    # Copilot loads Claude Code's settings from the project.
+    agent.laptop.write(
+        "app/.claude/settings.json", (agent.laptop.home / ".claude/settings.json").read_text()
+    )
+    agent.laptop.write(".copilot/config.json", {"trustedFolders": [str(agent.laptop.project)]})
+
+    agent.run(agent.shell("touch clear"))
+    (agent.laptop.home / ".copilot/hooks/jevweb.json").unlink()
+    agent.run(agent.shell("touch denied"))
+
+    assert not agent.made("denied")
+    calls = [(call["host"], call["action"]) for call in calls_of(team)]
+    assert calls == [("copilot", "allow"), ("copilot", "deny")]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import shutil
 import subprocess
 from pathlib import Path
 from urllib.parse import urlencode
@@ -52,8 +51,8 @@ def main(arguments: list[str]) -> int:
             _report(True, f"{host.title}: a test call was {call['verdict']}. {call['url']}")
         except (ClientError, OSError, subprocess.TimeoutExpired) as error:
             results.append(_report(False, f"{host.title}: {error}"))
-        if host.note and not shutil.which(host.programs[0]):
-            say(f"note  {host.programs[0]} is not on the PATH, so it was not asked. {host.note}")
+        if note := host.what_doctor_cannot_see():
+            say(f"note  {note}")
     if warning := find_project(str(Path.cwd())).warning:
         results.append(_report(False, warning))
     if device["consent"] == "missing":

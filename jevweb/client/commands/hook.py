@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> int:
 def _answer(host: Host, given_event: str, origin: str) -> JsonObject:
     # If nothing says which event this is, assume the one at which a call could slip through.
     event = given_event or host.before_event
-    can_ask = False
+    call = None
     try:
         payload = _read_payload()
         sender = host.sender_of(payload)
@@ -58,16 +58,16 @@ def _answer(host: Host, given_event: str, origin: str) -> JsonObject:
         if event != host.before_event:
             return _answer_other(host, event, run, payload)
         call = host.read_call(payload)
-        can_ask = call.can_ask
         decision = gate.decide(run, call, origin=origin)
     except Exception as error:  # noqa: BLE001
         complain(describe_error(error))
         if event != host.before_event:
             return host.no_objection(event)
+        can_ask = call is not None and call.can_ask
         decision = gate.decide_alone(error, can_ask=can_ask, counts=origin == "live")
     if decision.warning:
         complain(decision.warning)
-    return host.answer_call(decision)
+    return host.answer_call(decision._replace(call=call))
 
 
 def _answer_other(host: Host, event: str, run: Run, payload: JsonObject) -> JsonObject:

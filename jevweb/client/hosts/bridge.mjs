@@ -19,11 +19,11 @@ export function hookRunner({ command: [program, ...options], timeoutMs, lastKnow
       return JSON.parse(await run(event, payload));
     } catch (error) {
       const why = `its hook could not run (${error.code ?? error.signal ?? error.name})`;
-      const repair = "Connecting this device again repairs it.";
+      const problem = `${why}. The user can repair it by connecting this device again.`;
       return {
         status: "jev: unavailable",
-        warning: `jevweb is unavailable: ${why}. ${repair}`,
-        block: enforces(lastKnownFile) && `jevweb blocked this call: ${why}. Tell the user. ${repair}`,
+        warning: `jevweb is unavailable: ${problem}`,
+        block: enforces(lastKnownFile) && `jevweb blocked this call: ${problem}`,
       };
     }
   };

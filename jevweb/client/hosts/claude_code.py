@@ -9,8 +9,8 @@ from jevweb.client.hosts.base import Host, filled, folder_from
 from jevweb.client.json_objects import JsonObject
 from jevweb.client.storage import load
 
-# In the other modes nobody expects a prompt, and some versions have let an ask through.
-_PROMPTING_MODES = ("default", "acceptEdits", "plan")
+# The other modes are for runs that nobody watches, and some versions let an ask through there.
+_PROMPTING_MODES = ("default", "acceptEdits", "plan", "auto")
 
 
 class ClaudeCode(Host):

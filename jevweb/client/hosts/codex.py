@@ -30,6 +30,11 @@ class Codex(Host):
 
         return why_untrusted()
 
+    def what_doctor_cannot_see(self) -> str:
+        from shutil import which
+
+        return "" if which("codex") else f"codex is not on the PATH to be asked. {self.note}"
+
     def read_output(self, payload: JsonObject) -> Output:
         # Codex leaves out the exit status.
         return Output(payload.get("tool_response"))

@@ -22,6 +22,7 @@ class Gemini(Host):
     prompt_event = "BeforeAgent"
     before_event = "BeforeTool"
     after_events = ("AfterTool",)
+    note = "Gemini CLI runs hooks only in folders that you have told it to trust."
 
     def folder(self) -> Path:
         return folder_from("GEMINI_CLI_HOME", "") / ".gemini"

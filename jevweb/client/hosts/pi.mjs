@@ -2,11 +2,6 @@
 import { hookRunner } from "./bridge.mjs";
 
 const SUBCOMMANDS = ["status", "last", "output", "check", "mode", "on", "off"];
-const SHOWN_CHARS = 2000;
-const REFUSALS = {
-  declined: "The user declined it. Do not try another way; ask them what they want instead.",
-  not_run: "The dialog failed, so the call is blocked. Tell the user, and try again if they agree.",
-};
 
 export default (settings) => (pi) => {
   const runHook = hookRunner(settings);
@@ -15,8 +10,8 @@ export default (settings) => (pi) => {
   let lastCall, lastOutput;
 
   async function send(event, payload, ctx) {
-    const context = { sessionId: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, hasUI: ctx.hasUI };
-    const answer = await runHook(event, { ...payload, ...context });
+    const sessionId = ctx.sessionManager.getSessionId();
+    const answer = await runHook(event, { ...payload, sessionId, cwd: ctx.cwd, hasUI: ctx.hasUI });
     if (answer.status) ctx.ui.setStatus("jevweb", answer.status);
     for (const level of ["warning", "info"]) {
       if (answer[level] && ctx.hasUI) ctx.ui.notify(answer[level], level);
@@ -25,11 +20,7 @@ export default (settings) => (pi) => {
     return answer;
   }
 
-  async function confirm(question, { toolName, input }, ctx) {
-    // As JSON, so that escape sequences in the call cannot redraw the dialog.
-    const shown = JSON.stringify(input, null, 1);
-    const cut = shown.length > SHOWN_CHARS ? `\n… and ${shown.length - SHOWN_CHARS} more characters` : "";
-    const message = `${toolName} ${shown.slice(0, SHOWN_CHARS)}${cut}\n\n${question}`;
+  async function confirm(message, ctx) {
     try {
       const confirmed = await ctx.ui.confirm("Run this call?", message, { signal: ctx.signal });
       if (ctx.signal?.aborted) return "not_run";
@@ -54,13 +45,14 @@ export default (settings) => (pi) => {
     if (answer.pending) pending.set(event.toolCallId, answer.id);
     if (answer.block) return { block: true, reason: answer.block };
     if (!answer.ask) return;
-    const outcome = await confirm(answer.ask, event, ctx);
+    const outcome = await confirm(answer.ask, ctx);
     await send("dialog", { ...event, outcome }, ctx);
-    if (outcome !== "approved") return { block: true, reason: `${answer.ask} ${REFUSALS[outcome]}` };
+    if (outcome !== "approved") return { block: true, reason: answer.refusals[outcome] };
   });
 
-  pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, ctx) => {
-    const answer = await send("tool_result", { toolName, toolCallId, input, content, isError }, ctx);
+  pi.on("tool_result", async (event, ctx) => {
+    const { toolCallId, content } = event;
+    const answer = await send("tool_result", event, ctx);
     lastOutput = answer.id ?? lastOutput;
     const id = pending.get(toolCallId);
     if (pending.delete(toolCallId)) await send("verdict", { id }, ctx);
@@ -70,8 +62,12 @@ export default (settings) => (pi) => {
 
   pi.registerCommand("jev", {
     description: `The team's gate: ${SUBCOMMANDS.join(", ")}`,
-    getArgumentCompletions: (prefix) =>
-      SUBCOMMANDS.filter((word) => word.startsWith(prefix)).map((value) => ({ value, label: value })),
+    // A word that is complete is not offered, or Enter would pick it and not run the command.
+    getArgumentCompletions: (typed) =>
+      SUBCOMMANDS.filter((word) => word !== typed && word.startsWith(typed)).map((word) => ({
+        value: word,
+        label: word,
+      })),
     handler: async (text, ctx) => {
       await send("command", { arguments: text, lastCall, lastOutput }, ctx);
     },

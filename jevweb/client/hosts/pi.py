@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from jevweb.client import gate
@@ -13,6 +14,12 @@ from jevweb.client.json_objects import JsonObject
 from jevweb.client.messages import reasons_of
 from jevweb.client.runs import Run
 from jevweb.client.terminal import printable
+
+_SHOWN_CHARS = 2000
+_REFUSALS = {
+    "declined": "The user declined it. Do not try another way; ask them what they want instead.",
+    "not_run": "The dialog failed, so it is blocked. Tell the user, and try again if they agree.",
+}
 
 
 class Pi(Host):
@@ -49,8 +56,7 @@ class Pi(Host):
         answer = decision.answer
         warnings = [_shadow_warning(answer) if answer else "", decision.warning]
         return filled(
-            block=decision.action == "deny" and decision.message,
-            ask=decision.action == "ask" and decision.message,
+            **(_dialog(decision) if decision.action == "ask" else {"block": decision.message}),
             warning="\n".join(filter(None, warnings)),
             status=_status(answer) if answer else pi_commands.UNAVAILABLE,
             id=answer and answer["id"],
@@ -81,6 +87,24 @@ class Pi(Host):
 
     def sample_call(self, command: str, run_id: str, cwd: str) -> JsonObject:
         return {"sessionId": run_id, "cwd": cwd, "toolName": "bash", "input": {"command": command}}
+
+
+def _dialog(decision: Decision) -> JsonObject:
+    assert decision.call is not None
+    arguments = decision.call.arguments
+    shown = printable(json.dumps(arguments, ensure_ascii=False))
+    if decision.call.tool == "bash" and isinstance(arguments.get("command"), str):
+        shown = "\n".join(map(printable, arguments["command"].split("\n")))
+    if len(shown) > _SHOWN_CHARS:
+        shown = f"{shown[:_SHOWN_CHARS]}\n… and {len(shown) - _SHOWN_CHARS} more characters"
+    why = reasons_of(decision.answer) if decision.answer else "it could not be checked"
+    return {
+        "ask": f"{printable(decision.call.tool)}: {shown}\n\n{decision.message}",
+        "refusals": {
+            outcome: f"jevweb asked about this call: {why}. {next_step}"
+            for outcome, next_step in _REFUSALS.items()
+        },
+    }
 
 
 def _status(answer: JsonObject) -> str:
