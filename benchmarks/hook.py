@@ -1,6 +1,6 @@
 """What a tool call pays for its hook: the whole process, the server's decision included.
 
-    python -m benchmarks.hook [--rounds 200] [--python /path/to/python3]
+    python -m benchmarks.hook [--rounds 200] [--python /path/to/python3] [--https]
 
 It is compared with the same Python doing nothing but start up, and with cc-safety-net, a local
 hook, which is installed from npm into .hosts. The programs take turns, so that a busy machine
@@ -20,11 +20,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import httpx
+
+from benchmarks.tls_proxy import tls_proxy
 
 PEER = "cc-safety-net@2.4.5"
 MAX_RATIO = 1.5
@@ -37,9 +39,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--python", default=sys.executable, help="the client's interpreter")
+    parser.add_argument("--https", action="store_true", help="put a TLS proxy before the server")
     options = parser.parse_args()
     peer = _install_peer()
-    with tempfile.TemporaryDirectory() as scratch, _server(Path(scratch)) as (url, tokens):
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        port, tokens = stack.enter_context(_server(scratch))
+        url = f"http://127.0.0.1:{port}"
         api = httpx.Client(
             base_url=f"{url}/api/v1",
             headers={"Authorization": f"Bearer {tokens['api_token']}"},
@@ -48,7 +54,11 @@ def main() -> int:
         # If the server failed to answer, the hook would deny, and the run would stop.
         policy = {"mode": "enforce", "on_unavailable": "deny"}
         api.put("policy", json={"policy": policy, "reason": "Benchmark."}).raise_for_status()
-        home = Path(scratch, "home")
+        home = scratch / "home"
+        (home / "app" / ".git").mkdir(parents=True)
+        (home / "jevweb.pyz").write_bytes(httpx.get(f"{url}/jevweb.pyz", trust_env=False).content)
+        if options.https:
+            url = stack.enter_context(tls_proxy(port, home / "trusted"))
         hook = _connect(options.python, home, url, tokens["agent_token"])
         programs = {
             "python start-up": [hook[0], "-I", "-S", "-c", "import http.client, json"],
@@ -56,7 +66,7 @@ def main() -> int:
             PEER: peer,
         }
         print(f"{platform.machine()}, {os.cpu_count()} cores, {_version(hook[0])}, ", end="")
-        print(f"Node {_version('node')}, {options.rounds} rounds, server on loopback")
+        print(f"Node {_version('node')}, {options.rounds} rounds, server at {url}")
         met = [
             _report(verdict, _measure(programs, verdict, home, options.rounds))
             for verdict in COMMANDS
@@ -74,7 +84,7 @@ def _install_peer() -> list[str]:
 
 
 @contextmanager
-def _server(scratch: Path) -> Iterator[tuple[str, dict[str, str]]]:
+def _server(scratch: Path) -> Iterator[tuple[int, dict[str, str]]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
@@ -90,17 +100,14 @@ def _server(scratch: Path) -> Iterator[tuple[str, dict[str, str]]]:
                     httpx.get(f"{url}/readyz", trust_env=False)
                     break
                 time.sleep(0.1)
-            yield url, tokens
+            yield port, tokens
         finally:
             server.terminate()
 
 
 def _connect(python: str, home: Path, url: str, token: str) -> list[str]:
     """The command that Claude Code would run before a call, with a prompt already given."""
-    (home / "app" / ".git").mkdir(parents=True)
-    client = home / "jevweb.pyz"
-    client.write_bytes(httpx.get(f"{url}/jevweb.pyz", trust_env=False).content)
-    env = {"HOME": str(home)}
+    client, env = home / "jevweb.pyz", _environment(home)
     connect = [python, str(client), "connect", url, "--token", token, "--host", "claude-code"]
     subprocess.check_output(connect, env=env)
     hooks = json.loads((home / ".claude" / "settings.json").read_text())["hooks"]
@@ -111,6 +118,10 @@ def _connect(python: str, home: Path, url: str, token: str) -> list[str]:
     prompt = _payload(home, hook_event_name="UserPromptSubmit", prompt="Fix the failing test")
     subprocess.check_output(on_prompt, input=prompt, env=env)
     return before_call
+
+
+def _environment(home: Path) -> dict[str, str]:
+    return {"HOME": str(home), "SSL_CERT_DIR": str(home / "trusted")}
 
 
 def _payload(home: Path, **fields: Any) -> bytes:
@@ -133,7 +144,7 @@ def _measure(
         )
         for name, command in programs.items():
             started = time.perf_counter()
-            said = subprocess.check_output(command, input=payload, env={"HOME": str(home)})
+            said = subprocess.check_output(command, input=payload, env=_environment(home))
             milliseconds[name].append((time.perf_counter() - started) * 1000)
             objected = b"permissionDecision" in said
             is_right = objected == (verdict == "flagged") and b"could not check" not in said

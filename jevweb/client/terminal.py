@@ -4,11 +4,16 @@ import sys
 
 # The installed copy is always there, unlike the downloaded file or a `jevweb` on the PATH.
 CLIENT_COMMAND = "python3 ~/.config/jevweb/client"
+# Spaces and joiners that Python calls unprintable, but French, Japanese, Persian and emoji need.
+_PART_OF_WRITING = "\xa0\u202f\u3000\u200c\u200d"
 
 
 def printable(line: str) -> str:
     """One line, with escape sequences, line breaks and direction overrides spelled out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    return "".join(
+        char if char.isprintable() or char in _PART_OF_WRITING else ascii(char)[1:-1]
+        for char in line
+    )
 
 
 def say(*lines: str) -> None:

@@ -104,7 +104,8 @@ def test_a_repository_of_dotfiles_does_not_make_home_the_project(laptop, connect
 
 
 def test_what_the_server_ignores_is_shown_to_the_person(laptop, connect):
-    connect(mode="enforce")
+    connect("copilot", mode="enforce")
     laptop.write("app/.jevweb.json", {"mode": "off"})
 
     assert "ignored mode" in laptop.hook("claude-code", bash(laptop, "ls"))["systemMessage"]
+    assert "FAIL  .jevweb.json: ignored mode" in laptop.jevweb("doctor").stdout

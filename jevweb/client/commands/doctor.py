@@ -45,16 +45,18 @@ def main(arguments: list[str]) -> int:
     hosts = [host_named(name) for name in installation.connected_hosts()]
     if not hosts:
         results.append(_report(False, f"No coding agent is connected. {reconnect} with --host."))
+    # What is wrong with this repository's policy file, by the client and by the server.
+    problems = [find_project(str(Path.cwd())).warning]
     for host in hosts:
         try:
             call = _test_call(host, server, reconnect)
             _report(True, f"{host.title}: a test call was {call['verdict']}. {call['url']}")
+            problems += call["notices"]
         except (ClientError, OSError, subprocess.TimeoutExpired) as error:
             results.append(_report(False, f"{host.title}: {error}"))
         if note := host.what_doctor_cannot_see():
             say(f"note  {note}")
-    if warning := find_project(str(Path.cwd())).warning:
-        results.append(_report(False, warning))
+    results += [_report(False, problem) for problem in dict.fromkeys(problems) if problem]
     if device["consent"] == "missing":
         say(f"note  The outside judge gets nothing until you agree: {device['consent_url']}")
     say("The gate is on." if all(results) else "The gate is not fully on.")
