@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 
-.PHONY: run test test-hosts lint
+.PHONY: run demo test test-hosts lint
 
 run: .venv/.run
 	@$(BIN)/jevweb serve $(ARGS)
+
+demo: .venv/.demo
+	@$(BIN)/jevweb demo $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)

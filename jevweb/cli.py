@@ -6,8 +6,10 @@ from importlib import import_module
 
 # These need no database, so they run before Django loads. Each module has `main(argv) -> int`.
 _STANDALONE = {
+    "demo": "jevweb.commands.demo",
     "explain": "jevweb.commands.explain",
     "evaluate": "jevweb.commands.evaluate",
+    "policy": "jevweb.commands.policy",
 }
 _CLIENT = ("connect", "disconnect", "doctor", "hook")
 
@@ -18,6 +20,7 @@ On the server
   serve       start the service, setting up whatever is missing
   worker      run judgments from Redis, when REDIS_URL is set
   bootstrap   create a team and its lead, and print tokens and a sign-in link
+  demo        serve sample data from a throwaway database
 
 On a developer's machine
   connect     connect this machine's coding agents to a server
@@ -26,6 +29,7 @@ On a developer's machine
   hook        answer a coding agent's hook event
 
 Anywhere
+  policy      check, push or pull a team's policy as a YAML file
   explain     show what the built-in judge makes of a command
   evaluate    score the built-in judge on labelled JSON Lines
 

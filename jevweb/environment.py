@@ -50,6 +50,13 @@ def site_url(name: str) -> str:
     return given
 
 
+def all_or_none(*names: str) -> None:
+    missing = [name for name in names if not text(name)]
+    if 0 < len(missing) < len(names):
+        given = next(name for name in names if name not in missing)
+        raise ImproperlyConfigured(f"{given} must come with {' and '.join(missing)}.")
+
+
 def secret(name: str, file: Path) -> str:
     """The variable if it is set. Otherwise the file, which the first process to need it makes."""
     if given := text(name):

@@ -35,6 +35,13 @@ JEVWEB_ENCRYPTION_KEY = environment.secret(
 )
 REDIS_URL = environment.url("REDIS_URL", "redis", "rediss")
 
+JEVWEB_OIDC_ISSUER = environment.url("JEVWEB_OIDC_ISSUER", "https", "http")
+JEVWEB_OIDC_CLIENT_ID = environment.text("JEVWEB_OIDC_CLIENT_ID")
+JEVWEB_OIDC_CLIENT_SECRET = environment.text("JEVWEB_OIDC_CLIENT_SECRET")
+JEVWEB_OIDC_NAME = environment.text("JEVWEB_OIDC_NAME") or "single sign-on"
+JEVWEB_OIDC_TRUST_EMAIL = environment.switch("JEVWEB_OIDC_TRUST_EMAIL")
+environment.all_or_none("JEVWEB_OIDC_ISSUER", "JEVWEB_OIDC_CLIENT_ID", "JEVWEB_OIDC_CLIENT_SECRET")
+
 SECRET_KEY = environment.secret("JEVWEB_SECRET_KEY", JEVWEB_DATA_DIR / "secret.key")
 DEBUG = environment.switch("JEVWEB_DEBUG")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
@@ -72,6 +79,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "jevweb.apps.ProjectConfig",
@@ -132,7 +140,7 @@ AUTH_USER_MODEL = "policies.User"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+PASSWORD_HASHERS = ["policies.models.secrets.BoundedArgon2"]
 AUTH_PASSWORD_VALIDATORS = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",

@@ -18,6 +18,7 @@ class Right(Enum):
 
     READ_POLICY = "read the policy"
     SUBMIT_CALLS = "submit calls"
+    TRY_CALLS = "try calls against the policy"
     READ_OWN = "read your own calls and consent"
     CONSENT = "give or withdraw consent"
     MANAGE_OWN_TOKENS = "manage tokens"
@@ -26,7 +27,7 @@ class Right(Enum):
     MANAGE_TEAM = "change the team's policy, judges or people"
 
 
-_EVERYONE = {Right.READ_POLICY, Right.READ_OWN, Right.MANAGE_OWN_TOKENS}
+_EVERYONE = {Right.READ_POLICY, Right.TRY_CALLS, Right.READ_OWN, Right.MANAGE_OWN_TOKENS}
 _DEVELOPER = _EVERYONE | {Right.SUBMIT_CALLS, Right.CONSENT}
 _ROLE_RIGHTS: dict[str, set[Right]] = {
     Role.LEAD: set(Right),
@@ -85,6 +86,14 @@ def members_of(team: Team) -> QuerySet[Membership]:
 
 def memberships_of(user: User) -> QuerySet[Membership]:
     return Membership.objects.filter(user=user, removed_at=None).select_related("user", "team")
+
+
+def may_reset_password(actor: Actor, user: User) -> bool:
+    """Whoever holds a reset link can become that person, so it must open nothing new to them."""
+    if actor.user.is_site_admin:
+        return True
+    led = memberships_of(actor.user).filter(role=Role.LEAD).values("team")
+    return not user.is_site_admin and not memberships_of(user).exclude(team__in=led).exists()
 
 
 def open_invitations(team: Team) -> QuerySet[OneTimeLink]:

@@ -27,6 +27,15 @@ API = {
     "call": {"GET": READERS | OWNER},
     "outcome": {"POST": OWNER},
     "output": {"POST": OWNER},
+    "exception": {"POST": LEAD},
+    "consents": {"GET": READERS},
+    "receipts": {"GET": TEAM},
+    "judge-test": {"POST": LEAD},
+    "judge-stats": {"GET": READERS},
+    "overview": {"GET": TEAM | AGENT},
+    "reset-link": {"POST": LEAD},
+    "replay": {"POST": READERS},
+    "try": {"POST": TEAM},
     "consent": {"GET": TEAM | AGENT, "POST": DEVELOPERS, "DELETE": DEVELOPERS},
     "device": {"GET": AGENT, "PUT": AGENT, "DELETE": AGENT},
     "gaps": {"POST": AGENT},
@@ -51,6 +60,12 @@ TEAM_PAGES = {
     "calls": {"GET": TEAM},
     "call": {"GET": READERS | OWNER},
     "consent": {"GET": TEAM, "POST": DEVELOPERS},
+    "make-exception": {"POST": LEAD},
+    "disclosure": {"GET": READERS},
+    "test-judge": {"POST": LEAD},
+    "reset-link": {"POST": LEAD},
+    "sample-payload": {"POST": TEAM},
+    "try-call": {"POST": TEAM},
     "withdraw-consent": {"POST": DEVELOPERS},
     "devices": {"GET": TEAM},
     "judges": {"GET": READERS},
@@ -86,6 +101,9 @@ OPEN = {
     "sign-in": ("GET", 200),
     "sign-out": ("POST", 302),
     "sign-in-link": ("GET", 404),
+    "reset": ("GET", 404),
+    "sso": ("GET", 404),
+    "sso-return": ("GET", 404),
     "setup": ("GET", 404),
     "invitation": ("GET", 404),
 }
@@ -107,14 +125,14 @@ def url_of(name, parts):
 
 
 @pytest.fixture
-def world(lead, member, reviewer):
+def world(lead, member, reviewer, system_one):
     lead.publish(mode="enforce")
     invitation = ok(lead.api.post("invitations", {"email": "a@b.example", "role": "member"}), 201)
     parts = {
         "team": lead.team.slug,
         "call_id": member.bash("rm -rf ~", can_ask=False)["id"],
         "approval_id": Approval.objects.get().pk,
-        "judge_id": lead.add_judge("http://127.0.0.1:1")["id"],
+        "judge_id": lead.add_judge(system_one.url)["id"],
         "member_id": member.member.pk,
         "invitation_id": invitation["id"],
         "token_id": Token.objects.get(member=member.member).pk,
@@ -184,4 +202,4 @@ def test_lists_hold_nothing_of_another_team(world, outsider):
     seen = "".join(outsider.api.get(reverse(f"api:{name}")).text for name in lists)
     seen += "".join(outsider.browser.get(outsider.url(name)).text for name in pages)
     assert outsider.email in seen
-    assert not re.search(r"acme|rm -rf|127\.0\.0\.1:1|a@b\.example", seen)
+    assert not re.search(r"acme|rm -rf|systemone|a@b\.example", seen)

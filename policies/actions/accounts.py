@@ -1,12 +1,13 @@
 """People's accounts, which belong to the site rather than to one team."""
 
 from django.contrib.auth.hashers import make_password
+from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from policies.access import Actor, memberships_of
+from policies.access import Actor, may_reset_password, memberships_of
 from policies.actions import audit
 from policies.actions.one_time_links import issue_link, use_link
-from policies.models import OneTimeLink, User
+from policies.models import Membership, OneTimeLink, User
 from policies.models.transactions import writing
 
 
@@ -51,7 +52,35 @@ def change_password(*, user: User, password: str) -> None:
     user.set_password(password)
     with writing():
         user.save(update_fields=["password"])
+        expire_reset_links(user)
         _record_in_each_team("account.password_changed", user)
+
+
+def issue_reset_link(member: Membership, *, actor: Actor) -> tuple[OneTimeLink, str]:
+    if not may_reset_password(actor, member.user):
+        raise PermissionDenied(
+            "This person has rights outside your teams. Ask a site admin for the link."
+        )
+    with writing():
+        expire_reset_links(member.user)
+        link, secret = issue_link(OneTimeLink.Purpose.RESET, email=member.user.email)
+        audit.record("account.reset_issued", member.user_id, actor=actor, email=member.user.email)
+    return link, secret
+
+
+def reset_password(link: OneTimeLink, *, password: str) -> User:
+    user = User.objects.get(email=link.email)
+    user.set_password(password)
+    with writing():
+        use_link(link)
+        user.save(update_fields=["password"])
+        _record_in_each_team("account.password_reset", user)
+    return user
+
+
+def expire_reset_links(user: User) -> None:
+    links = OneTimeLink.usable(OneTimeLink.Purpose.RESET).filter(email=user.email)
+    links.update(expires_at=timezone.now())
 
 
 def _record_in_each_team(event: str, user: User, **details: str) -> None:

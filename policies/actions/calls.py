@@ -15,6 +15,7 @@ from policies.actions.settling import apply_decision, settle_call
 from policies.actions.submissions import CallSubmission, build_call
 from policies.actions.tokens import note_live_call
 from policies.background.waiting import place_to_wait
+from policies.engine.content import gate_state
 from policies.engine.decision import Decision, decide, needs_outside_judges
 from policies.engine.gate_questions import GATE_QUESTIONS
 from policies.engine.project_policy import read_project_policy
@@ -62,7 +63,9 @@ def _decide_new_call(
     call.idempotency_key, call.mode, call.notices = key, mode, redact_json(notices)
     judgments: list[Judgment] = []
     if project.outside_judges and needs_outside_judges(policy, inspection, mode):
-        judgments = planning.plan_judgments(call, "gate", planning.state_of(call), GATE_QUESTIONS)
+        judgments = planning.plan_judgments(
+            call, "gate", gate_state(call.tool, call.content), GATE_QUESTIONS
+        )
     call.needs_consent = any(judgment.consent is None for judgment in judgments)
     primary = next((judgment for judgment in judgments if judgment.decides), None)
 

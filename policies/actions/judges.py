@@ -15,7 +15,7 @@ from policies.engine.redaction import redact_text
 from policies.engine.validation import Document, Name, NotBlank, Printable
 from policies.judges import systemone
 from policies.judges.addresses import RefusedAddressError, check_url
-from policies.models import Judge
+from policies.models import Judge, Team
 from policies.models.judges import JudgeKind
 from policies.models.policy_versions import current_policy
 from policies.models.secrets import encrypt
@@ -110,6 +110,28 @@ def remove_judge(judge: Judge, *, actor: Actor) -> None:
         judge.save(update_fields=["removed_at", "encrypted_api_key"])
         judge.consents.filter(withdrawn_at=None).update(withdrawn_at=judge.removed_at)
         audit.record("judge.removed", judge.pk, actor=actor, before=public_settings(judge))
+
+
+def note_answering_model(judge: Judge, model: str, *, team: Team) -> None:
+    """Call this inside a transaction. Of tasks that see a change at once, one records it."""
+    before = judge.answering_model
+    if model == before:
+        return
+    unchanged = Judge.objects.filter(pk=judge.pk, answering_model=before)
+    changed_at = timezone.now() if before else None
+    noted = unchanged.update(
+        answering_model=model, previous_model=before, model_changed_at=changed_at
+    )
+    if noted and before:
+        audit.record_for_site(
+            "judge.model_changed",
+            judge.pk,
+            team=team,
+            user=None,
+            judge=judge.name,
+            before=before,
+            after=model,
+        )
 
 
 def public_settings(judge: Judge) -> JsonObject:

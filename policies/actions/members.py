@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from policies.access import Actor, members_of, open_invitations
 from policies.actions import audit
-from policies.actions.accounts import create_account
+from policies.actions.accounts import create_account, expire_reset_links
 from policies.actions.errors import ConflictError
 from policies.actions.one_time_links import issue_link, use_link
 from policies.engine.errors import InvalidInputError
@@ -56,6 +56,8 @@ def add_member(*, team: Team, user: User, role: str, by: User | None) -> Members
         member, _ = Membership.objects.update_or_create(
             team=team, user=user, defaults={"role": role, "removed_at": None}
         )
+        # Whoever made a reset link did not have a say over this team.
+        expire_reset_links(user)
         audit.record_for_site(
             "member.joined", member.pk, team=team, user=by, email=user.email, role=role
         )

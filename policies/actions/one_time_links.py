@@ -9,6 +9,7 @@ from policies.models.secrets import digest_of, new_secret
 _LIFETIMES = {
     OneTimeLink.Purpose.SETUP: timedelta(days=1),
     OneTimeLink.Purpose.SIGN_IN: timedelta(days=1),
+    OneTimeLink.Purpose.RESET: timedelta(days=1),
     OneTimeLink.Purpose.INVITATION: timedelta(days=7),
 }
 

@@ -11,6 +11,7 @@ from policies.actions import audit
 from policies.actions.calls import record_outcome
 from policies.actions.judgments import planning
 from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
+from policies.engine.content import gate_state
 from policies.engine.output_check import (
     OUTPUT_QUESTIONS,
     OutputAdvice,
@@ -65,7 +66,10 @@ def check_output(
     advice = advise_on_failure(policy, failure.name, failure.confidence)
     judgments = []
     if inspection.project.outside_judges and "output" in call.policy.disclosure.fields:
-        state = planning.state_of(call) | {"is_error": is_error, "output": found.redacted}
+        state = gate_state(call.tool, call.content) | {
+            "is_error": is_error,
+            "output": found.redacted,
+        }
         del state["user_request"]
         judgments = planning.plan_judgments(call, "output", state, OUTPUT_QUESTIONS)
     return CheckedOutput(_consult(check, advice, judgments, actor, received_at))

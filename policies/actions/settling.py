@@ -9,10 +9,12 @@ from policies.actions.approvals import request_approval, use_approval
 from policies.engine.decision import Decision, PrimaryReply, decide
 from policies.models import Call
 
+_REASON_CHARS = 300
 _DECIDED_FIELDS = (
     "verdict",
     "action",
     "would",
+    "reason",
     "reasons",
     "unavailable_reason",
     "needs_consent",
@@ -26,6 +28,8 @@ def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
     call.verdict = decision.verdict
     call.would = decision.would or ""
     call.reasons = [asdict(reason) for reason in decision.reasons]
+    flagged_for = decision.reasons[0].text if decision.verdict == "flagged" else ""
+    call.reason = flagged_for[:_REASON_CHARS].replace("\0", "␀")
     call.unavailable_reason = decision.unavailable_reason or ""
     call.needs_consent |= decision.unavailable_reason == "no_consent"
     if decision.action and not call.action:

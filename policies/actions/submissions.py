@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 from pydantic import AwareDatetime, BeforeValidator, Field
 
 from policies.access import Actor
+from policies.engine.content import content_of
 from policies.engine.errors import InvalidInputError
 from policies.engine.inspection import Inspection
 from policies.engine.json_values import JsonObject, canonical, compact
@@ -73,13 +74,7 @@ def build_call(
     submission: CallSubmission, tool_call: ToolCall, inspection: Inspection, *, actor: Actor
 ) -> Call:
     """An unsaved, undecided row, with secrets removed from everything that the agent wrote."""
-    original = {
-        "arguments": tool_call.arguments,
-        "cwd": tool_call.cwd,
-        "project_root": tool_call.project_root,
-        "home": tool_call.home,
-        "user_request": tool_call.user_request,
-    }
+    original = content_of(tool_call)
     content = redact_json(original)
     stored_inspection = INSPECTION.dump_python(inspection, mode="json")
     if inspection.project.rules:

@@ -2,11 +2,13 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from policies.access import Right, own_calls, visible_calls
 from policies.actions.calls import record_outcome, submit_call
+from policies.actions.exceptions import publish_exception
 from policies.actions.outputs import check_output
 from policies.actions.submissions import CallSubmission
 from policies.api.base import TeamView
@@ -18,9 +20,11 @@ from policies.api.call_serializers import (
 )
 from policies.api.parsing import json_body
 from policies.api.schema import PAGING, page_schema, query_parameters
-from policies.engine.validation import OpenDocument
+from policies.engine.rules import Rule
+from policies.engine.validation import Document, OpenDocument
 from policies.engine.words import Outcome
 from policies.reports.call_search import CallFilters
+from policies.reports.exceptions import MAX_DAYS
 
 
 class OutputReport(OpenDocument):
@@ -30,6 +34,15 @@ class OutputReport(OpenDocument):
 
 class OutcomeReport(OpenDocument):
     outcome: Outcome
+
+
+class ExceptionRequest(Document):
+    days: int = Field(7, ge=0, le=MAX_DAYS)
+
+
+class PublishedException(Document):
+    version: int
+    rules: list[Rule]
 
 
 class CallsView(TeamView):
@@ -95,3 +108,15 @@ class OutcomeView(TeamView):
         report = OutcomeReport.read(json_body(request))
         record_outcome(call, actor=self.actor, outcome=report.outcome)
         return Response(report.model_dump())
+
+
+class ExceptionView(TeamView):
+    rights = {"POST": Right.MANAGE_TEAM}
+
+    @extend_schema(request=ExceptionRequest, responses={201: PublishedException})
+    def post(self, request: Request, call_id: UUID) -> Response:
+        """Publish the narrowest allow rules that clear this flagged call, until they expire."""
+        call = get_object_or_404(visible_calls(self.actor), pk=call_id)
+        days = ExceptionRequest.read(json_body(request)).days
+        version, rules = publish_exception(call, actor=self.actor, days=days)
+        return Response(PublishedException(version=version.number, rules=rules).model_dump(), 201)

@@ -1,14 +1,17 @@
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from policies.access import Right
 from policies.actions.consent import give_consent, withdraw_consent
 from policies.api.base import TeamView
+from policies.api.call_serializers import ReceiptSerializer
 from policies.api.parsing import json_body
+from policies.api.schema import PAGING, page_schema
 from policies.engine.disclosure import JudgeDisclosure
 from policies.engine.validation import Document
-from policies.reports.consent import consent_status
+from policies.reports.consent import consent_by_member, consent_status, receipts_of
 
 
 class Acceptance(Document):
@@ -19,6 +22,21 @@ class ConsentAnswer(Document):
     digest: str
     accepted: bool
     disclosure: list[JudgeDisclosure]
+
+
+class MemberConsent(Document):
+    member: str
+    judges: dict[str, bool]
+
+
+class TeamConsent(Document):
+    results: list[MemberConsent]
+    next: None = None
+
+
+class OwnReceiptSerializer(ReceiptSerializer):
+    call = serializers.UUIDField(source="call_id")
+    judge = serializers.CharField(source="judge.name")
 
 
 class ConsentView(TeamView):
@@ -49,3 +67,25 @@ class ConsentView(TeamView):
             disclosure=[item.disclosure for item in status.judges],
         )
         return Response(answer.model_dump())
+
+
+class TeamConsentView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(responses=TeamConsent)
+    def get(self, request: Request) -> Response:
+        """Who has consented to each of the policy's judges."""
+        results = [
+            MemberConsent(member=member.user.email, judges=judges)
+            for member, judges in consent_by_member(self.actor.team)
+        ]
+        return Response(TeamConsent(results=results).model_dump())
+
+
+class ReceiptsView(TeamView):
+    rights = {"GET": Right.MANAGE_OWN_TOKENS}
+
+    @extend_schema(parameters=PAGING, responses=page_schema(OwnReceiptSerializer))
+    def get(self, request: Request) -> Response:
+        """Everything of yours that went to an outside judge."""
+        return self.page(OwnReceiptSerializer, receipts_of(self.actor.member))

@@ -7,11 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from policies.access import Right
+from policies.actions.judge_tests import JudgeTest, run_judge_test
 from policies.actions.judges import JudgeSettings, add_judge, change_judge, remove_judge
 from policies.api.base import TeamView
-from policies.api.fields import Word
+from policies.api.fields import OptionalText, Word
 from policies.api.parsing import json_body
-from policies.api.schema import PAGING, page_schema
+from policies.api.schema import PAGING, as_json, dataclass_schema, page_schema
 from policies.models import Judge
 from policies.models.judges import JudgeKind
 
@@ -22,6 +23,9 @@ class JudgeSerializer(serializers.Serializer[Judge]):
     kind = Word(JudgeKind)
     url = serializers.URLField()
     model = serializers.CharField()
+    answering_model = OptionalText()
+    previous_model = OptionalText()
+    model_changed_at = serializers.DateTimeField(allow_null=True)
     has_key = serializers.SerializerMethodField()
     usd_per_million_input_tokens = serializers.FloatField(allow_null=True)
     usd_per_million_output_tokens = serializers.FloatField(allow_null=True)
@@ -68,3 +72,13 @@ class JudgeView(TeamView):
 
     def _judge(self, judge_id: UUID) -> Judge:
         return get_object_or_404(Judge.of(self.actor.team), pk=judge_id)
+
+
+class JudgeTestView(TeamView):
+    rights = {"POST": Right.MANAGE_TEAM}
+
+    @extend_schema(request=None, responses=dataclass_schema(JudgeTest))
+    def post(self, request: Request, judge_id: UUID) -> Response:
+        """Ask the judge about a fixed sample call, which holds nobody's data."""
+        judge = get_object_or_404(Judge.of(self.actor.team), pk=judge_id)
+        return Response(as_json(run_judge_test(judge, actor=self.actor)))

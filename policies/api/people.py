@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from policies.access import Right, members_of, open_invitations
+from policies.actions.accounts import issue_reset_link
 from policies.actions.members import change_role, invite, remove_member, revoke_invitation
 from policies.actions.teams import create_team
 from policies.api.base import TeamView
@@ -28,6 +29,10 @@ class InvitationRequest(RoleChange):
 
 class TeamRequest(Document):
     name: Name
+
+
+class ResetLink(Document):
+    url: str
 
 
 class MemberSerializer(serializers.Serializer[Membership]):
@@ -76,6 +81,17 @@ class MemberView(TeamView):
         member = get_object_or_404(members_of(self.actor.team), pk=member_id)
         remove_member(member, actor=self.actor)
         return Response(status=204)
+
+
+class ResetLinkView(TeamView):
+    rights = {"POST": Right.MANAGE_TEAM}
+
+    @extend_schema(request=None, responses={201: ResetLink})
+    def post(self, request: Request, member_id: UUID) -> Response:
+        """Make a link with which this person sets a new password."""
+        member = get_object_or_404(members_of(self.actor.team), pk=member_id)
+        _, secret = issue_reset_link(member, actor=self.actor)
+        return Response(ResetLink(url=page_url(request, "reset", secret)).model_dump(), status=201)
 
 
 class InvitationsView(TeamView):

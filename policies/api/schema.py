@@ -4,7 +4,8 @@ from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter, inline_serializer
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
+from pydantic_core import to_jsonable_python
 from rest_framework import serializers
 
 from policies.reports.paging import MAX_PAGE_SIZE
@@ -51,6 +52,17 @@ def page_schema(row: type[serializers.BaseSerializer[Any]]) -> serializers.Seria
 
 def query_parameters(filters: type[BaseModel]) -> list[OpenApiParameter]:
     return [
-        OpenApiParameter(name, field["anyOf"][0], description=field.get("description", ""))
+        OpenApiParameter(
+            name, field.get("anyOf", [field])[0], description=field.get("description", "")
+        )
         for name, field in filters.model_json_schema()["properties"].items()
     ]
+
+
+def dataclass_schema(report: type) -> type[BaseModel]:
+    """For a report that is sent as it is, with `as_json`."""
+    return type(f"{report.__name__}Report", (RootModel[report],), {})  # type: ignore[valid-type]
+
+
+def as_json(report: object) -> Any:
+    return to_jsonable_python(report)

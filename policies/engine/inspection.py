@@ -4,10 +4,11 @@ It is stored with the call, so a decision can be finished or replayed without th
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from policies.engine.findings import Finding
 from policies.engine.project_policy import NO_PROJECT_POLICY, ProjectPolicy
+from policies.engine.rules import Rule
 from policies.engine.words import Action
 
 
@@ -18,6 +19,10 @@ class MatchedRule:
     reason: str
     in_shadow: bool
     source: Literal["rule", "project_rule"]
+
+    @classmethod
+    def of_team(cls, rule: Rule) -> Self:
+        return cls(rule.id, rule.action, rule.reason, rule.in_shadow, "rule")
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,11 @@ def glob_regex(glob: str) -> str:
     return "(?s:" + "".join(map(_glob_part, _GLOB_PART.findall(glob))) + ")"
 
 
+def literal_glob(text: str) -> str:
+    """The glob that matches only this text."""
+    return re.sub(r"[*?\[]", r"[\g<0>]", text)
+
+
 def _glob_part(part: str) -> str:
     if part == "**/":
         return "(?:.*/)?"

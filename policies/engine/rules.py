@@ -79,5 +79,10 @@ class Rule(Document):
             raise ValueError("in_shadow is for deny and ask rules.")
         return self
 
+    @property
+    def conditions(self) -> tuple[object, ...]:
+        """All that bears on whether the rule matches."""
+        return self.id, self.action, self.tools, self.command, self.pattern, self.path, self.expires
+
     def has_expired(self, now: datetime) -> bool:
         return self.expires is not None and _last_moment(self.expires) < now

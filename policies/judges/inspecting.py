@@ -25,19 +25,17 @@ def inspect_call(
         findings = judge_call(call, script)
     except UnanalysableError as error:
         unanalysable = str(error)
-    team_rules = [
-        MatchedRule(rule.id, rule.action, rule.reason, rule.in_shadow, "rule")
-        for rule in policy.rule_set.matching(call, script, now)
-    ]
+    team_rules = map(MatchedRule.of_team, policy.rule_set.matching(call, script, now))
     project_rules = [
         MatchedRule(rule.id, rule.action, redact_text(rule.reason), rule.in_shadow, "project_rule")
         for rule in project.rule_set.matching(call, script, now)
     ]
+    redacted = {text: redact_text(text) for text in {finding.text for finding in findings}}
     return Inspection(
         tool=call.tool,
         host_tool=call.host_tool,
         rules=(*team_rules, *project_rules),
-        findings=tuple(replace(finding, text=redact_text(finding.text)) for finding in findings),
+        findings=tuple(replace(finding, text=redacted[finding.text]) for finding in findings),
         unanalysable=unanalysable,
         project=project,
     )

@@ -9,6 +9,7 @@ from policies.models.leases import Lease
 from policies.models.links import OneTimeLink
 from policies.models.people import Membership, Role, Team, User
 from policies.models.policy_versions import PolicyVersion
+from policies.models.sign_ins import SignInAttempt
 from policies.models.tokens import Token
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "OutputCheck",
     "PolicyVersion",
     "Role",
+    "SignInAttempt",
     "Team",
     "Token",
     "User",

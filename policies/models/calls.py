@@ -3,8 +3,10 @@ from typing import TYPE_CHECKING, cast
 from django.db import models
 from pydantic import TypeAdapter
 
+from policies.engine.content import restored_call
 from policies.engine.inspection import Inspection
 from policies.engine.policy import Policy
+from policies.engine.tool_calls import ToolCall
 from policies.engine.words import (
     Action,
     FailureClass,
@@ -59,6 +61,8 @@ class Call(Record):
     redacted = models.BooleanField()
     # The start of the command or path, for lists.
     summary = models.TextField()
+    # The text of the first reason, for counting and filtering.
+    reason = models.TextField(blank=True)
     reasons = JsonText(default=list)
     notices = JsonText(default=list)
     inspection = JsonText()
@@ -88,6 +92,10 @@ class Call(Record):
     @property
     def judgments_in_order(self) -> "models.QuerySet[Judgment]":
         return self.judgments.select_related("judge", "consent").order_by("purpose", "-role")
+
+    def read_tool_call(self) -> ToolCall:
+        """The call as it was stored, so with its secrets removed."""
+        return restored_call(self.inspection["host_tool"], self.content)
 
     def read_inspection(self) -> Inspection:
         return INSPECTION.validate_python(self.inspection)

@@ -1,13 +1,18 @@
+from datetime import timedelta
 from typing import Literal, TypeAlias
 
 from django.db import models
+from django.utils import timezone
 
 from policies.engine.disclosure import JudgeDisclosure
 from policies.engine.policy import Policy
+from policies.judges.replies import Usage
 from policies.models.base import Record, choices
 from policies.models.people import Team
 
 JudgeKind: TypeAlias = Literal["systemone"]
+
+_NEWS_FOR = timedelta(days=14)
 
 
 class Judge(Record):
@@ -21,6 +26,10 @@ class Judge(Record):
     encrypted_api_key = models.TextField(blank=True)
     usd_per_million_input_tokens = models.FloatField(null=True)
     usd_per_million_output_tokens = models.FloatField(null=True)
+    # An alias such as jev-latest moves, and thresholds belong to one model.
+    answering_model = models.CharField(max_length=200, blank=True)
+    previous_model = models.CharField(max_length=200, blank=True)
+    model_changed_at = models.DateTimeField(null=True)
     removed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -41,6 +50,15 @@ class Judge(Record):
         return JudgeDisclosure(
             judge=self.name, url=self.url, model=self.model, **dict(policy.disclosure)
         )
+
+    @property
+    def model_changed_lately(self) -> bool:
+        return bool(self.model_changed_at and timezone.now() - self.model_changed_at < _NEWS_FOR)
+
+    def cost_of(self, usage: Usage) -> float | None:
+        if usage.cost_usd is not None:
+            return usage.cost_usd
+        return self.price_of(usage.input_tokens, usage.output_tokens)
 
     def price_of(self, input_tokens: int | None, output_tokens: int | None) -> float | None:
         if self.usd_per_million_input_tokens is None or input_tokens is None:

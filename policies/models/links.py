@@ -13,6 +13,7 @@ class OneTimeLink(Record):
         SETUP = "setup"
         SIGN_IN = "sign_in"
         INVITATION = "invitation"
+        RESET = "reset"
 
     purpose = models.CharField(max_length=20, choices=Purpose)
     digest = models.CharField(max_length=64, unique=True)

@@ -22,6 +22,9 @@ class User(Record, AbstractBaseUser):
     email = models.EmailField("e-mail address", unique=True)
     is_site_admin = models.BooleanField(default=False)
 
+    # Issuer and subject, from the first OpenID Connect sign-in.
+    sso_identity = models.CharField(max_length=1000, blank=True)
+
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
     objects: ClassVar[UserManager] = UserManager()
@@ -33,6 +36,7 @@ class User(Record, AbstractBaseUser):
 class Team(Record):
     name = models.CharField(max_length=100, unique=True)
     slug = models.SlugField(max_length=60, unique=True)
+    is_sample = models.BooleanField(default=False)
     # The number of the version in force. It comes with the token's row, so no cache can be stale.
     policy_version = models.PositiveIntegerField(default=0)
 

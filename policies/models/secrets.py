@@ -3,9 +3,25 @@
 import base64
 import hashlib
 import secrets
+import threading
 
 from cryptography.fernet import Fernet
 from django.conf import settings
+from django.contrib.auth.hashers import Argon2PasswordHasher
+
+
+class BoundedArgon2(Argon2PasswordHasher):
+    """A hash takes 100 MB, and anyone can make hundreds of request threads ask for one."""
+
+    _turns = threading.BoundedSemaphore(4)
+
+    def encode(self, password: str, salt: str) -> str:
+        with self._turns:
+            return super().encode(password, salt)
+
+    def verify(self, password: str, encoded: str) -> bool:
+        with self._turns:
+            return super().verify(password, encoded)
 
 
 def new_secret(kind: str) -> str:

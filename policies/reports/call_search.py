@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import fields
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from django.db.models import Func, Q, QuerySet, TextField, Value
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Replace
 from django.db.models.lookups import IContains
 from pydantic import BeforeValidator, Field
@@ -14,7 +14,7 @@ from policies.engine.decision import Reason
 from policies.engine.json_values import compact
 from policies.engine.validation import NoNul, OpenDocument
 from policies.engine.words import Action, Origin, UnavailableReason, Verdict
-from policies.models import Call
+from policies.models import Call, Judgment
 
 _CONTENT_KEYS = ("arguments", "command", "cwd", "project_root", "home", "user_request")
 _OWN_KEYS = [f'"{key}":' for key in (*_CONTENT_KEYS, *(field.name for field in fields(Reason)))]
@@ -41,6 +41,14 @@ Since = Annotated[datetime, _bound(time.min)]
 Until = Annotated[datetime, _bound(time.max)]
 
 
+Kind: TypeAlias = Literal["interrupted", "would_interrupt", "leaked"]
+KINDS: dict[Kind, Q] = {
+    "interrupted": Q(action__in=("ask", "deny")),
+    "would_interrupt": Q(would__in=("ask", "deny")),
+    "leaked": Q(output_check__leak=True),
+}
+
+
 class Filters(OpenDocument):
     @classmethod
     def from_query(cls, query: Mapping[str, Any]) -> Self:
@@ -57,14 +65,24 @@ class CallFilters(Filters):
     host: Text | None = None
     run_id: Text | None = None
     member: Text | None = Field(None, description="An e-mail address.")
+    reason: Text | None = Field(None, description="The exact text of the first reason.")
+    judge: Text | None = Field(None, description="Calls that this outside judge was sent.")
+    policy_version: Annotated[int, Field(ge=1, le=2**31 - 1, strict=False)] | None = None
+    only: Kind | None = None
     since: Since | None = None
     until: Until | None = None
     q: Text | None = Field(None, description="Text in the call's content or reasons.")
 
     def apply(self, calls: QuerySet[Call]) -> QuerySet[Call]:
-        calls = calls.filter(
-            **self.model_dump(exclude={"member", "since", "until", "q"}, exclude_none=True)
-        )
+        indirect = {"member", "judge", "only", "since", "until", "q"}
+        calls = calls.filter(**self.model_dump(exclude=indirect, exclude_none=True))
+        if self.only:
+            calls = calls.filter(KINDS[self.only])
+        if self.judge:
+            sent = Judgment.objects.filter(
+                call=OuterRef("pk"), judge__name=self.judge, attempts__gt=0
+            )
+            calls = calls.filter(Exists(sent))
         if self.member:
             calls = calls.filter(member__user__email=self.member.lower())
         if self.since:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from policies.access import Actor, Right, members_of
 from policies.engine.disclosure import JudgeDisclosure, disclosure_digest
 from policies.engine.policy import JudgeRole, Policy
-from policies.models import Consent, Judge, Membership, Team
+from policies.models import Consent, Judge, Judgment, Membership, Team
 from policies.models.policy_versions import current_policy
 
 
@@ -59,3 +61,25 @@ def members_without_consent(team: Team, policy: Policy, judge: Judge) -> list[Me
         for member in members_of(team).order_by("user__email")
         if member.pk not in covered and Actor(member).may(Right.SUBMIT_CALLS)
     ]
+
+
+def consent_by_member(team: Team) -> list[tuple[Membership, dict[str, bool]]]:
+    """For each person who can submit calls, whether each of the policy's judges is covered."""
+    policy = current_policy(team)
+    lacking = {
+        judge.name: members_without_consent(team, policy, judge)
+        for judge in judges_by_role(team, policy).values()
+    }
+    return [
+        (member, {name: member not in without for name, without in lacking.items()})
+        for member in members_of(team).order_by("user__email")
+        if Actor(member).may(Right.SUBMIT_CALLS)
+    ]
+
+
+def receipts_of(member: Membership) -> QuerySet[Judgment]:
+    return (
+        Judgment.objects.filter(consent__member=member, attempts__gt=0)
+        .select_related("judge", "consent", "call")
+        .defer("call__content", "call__inspection")
+    )

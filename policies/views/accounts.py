@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, password_validation, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
@@ -13,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
-from policies.actions import accounts, members
+from policies.actions import accounts, members, sign_ins
 from policies.actions.errors import ConflictError
 from policies.models import OneTimeLink, User
 from policies.views.base import posted, signed_in
@@ -62,6 +63,12 @@ class PasswordChangeForm(NewPasswordForm):
 class SignInForm(AuthenticationForm):
     error_messages = {"invalid_login": "That address and password do not match an account."}
 
+    def clean(self) -> dict[str, Any]:
+        if not self.errors and not sign_ins.may_try_password(self.cleaned_data["username"]):
+            minutes = sign_ins.ATTEMPT_WINDOW.seconds // 60
+            raise forms.ValidationError(f"Too many attempts. Try again in {minutes} minutes.")
+        return super().clean()
+
 
 class SignInView(LoginView):
     template_name = "accounts/sign_in.html"
@@ -70,10 +77,13 @@ class SignInView(LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         accounts.record_sign_in(user=form.get_user(), method="password")
+        sign_ins.forget_attempts(form.cleaned_data["username"])
         return super().form_valid(form)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(**context, needs_setup=not User.objects.exists())
+        return super().get_context_data(
+            **context, needs_setup=not User.objects.exists(), provider=_provider_name()
+        )
 
 
 @never_cache
@@ -107,7 +117,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if user is None:
         return _dead_link(request, advice)
     start_session(request, user, "link")
-    # A link is also how a forgotten password is replaced.
+    # This is how a site admin replaces a forgotten password.
     request.session["came_by_link"] = True
     return redirect("home")
 
@@ -127,7 +137,11 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
         return error_page(request, 403, "wrong_account", advice)
     form = (forms.Form if invited else NewPasswordForm)(posted(request))
     if not form.is_valid():
-        return render(request, "accounts/invitation.html", {"form": form, "link": link})
+        return render(
+            request,
+            "accounts/invitation.html",
+            {"form": form, "link": link, "provider": None if invited else _provider_name()},
+        )
     try:
         if invited:
             members.accept_invitation(link, user=invited)
@@ -156,9 +170,31 @@ def password(request: HttpRequest) -> HttpResponse:
     return redirect("home")
 
 
+@never_cache
+@get_or_post
+def reset(request: HttpRequest, secret: str) -> HttpResponse:
+    link = OneTimeLink.find(OneTimeLink.Purpose.RESET, secret)
+    form = NewPasswordForm(posted(request))
+    if link and not form.is_valid():
+        return render(request, "accounts/reset.html", {"form": form, "link": link})
+    try:
+        user = link and accounts.reset_password(link, password=form.cleaned_data["password"])
+    except ConflictError:
+        user = None
+    if not isinstance(user, User):
+        return _dead_link(request, "Ask a lead for a new one.")
+    sign_ins.forget_attempts(user.email)
+    start_session(request, user, "reset link")
+    return redirect("home")
+
+
 def start_session(request: HttpRequest, user: User, method: str) -> None:
     accounts.record_sign_in(user=user, method=method)
     login(request, user)
+
+
+def _provider_name() -> str | None:
+    return str(settings.JEVWEB_OIDC_NAME) if settings.JEVWEB_OIDC_ISSUER else None
 
 
 def _dead_link(request: HttpRequest, advice: str) -> HttpResponse:

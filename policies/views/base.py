@@ -33,6 +33,7 @@ def team_page(**rights: Right) -> Callable[[View], View]:
         @wraps(view)
         def page(request: HttpRequest, team: str, **parts: Any) -> HttpResponse:
             actor = Actor(get_object_or_404(memberships_of(signed_in(request)), team__slug=team))
+            _remember_team(request, team)
             actor.require(rights[str(request.method)])
             try:
                 return view(request, actor, **parts)
@@ -84,6 +85,11 @@ def errors_into(form: forms.BaseForm) -> Iterator[None]:
                 form.add_error(path, problem)
             else:
                 form.add_error(None, f"{path}: {problem}" if path else problem)
+
+
+def _remember_team(request: HttpRequest, slug: str) -> None:
+    if request.session.get("team") != slug:
+        request.session["team"] = slug
 
 
 def _go_back(request: HttpRequest) -> HttpResponse:

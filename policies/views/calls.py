@@ -3,17 +3,22 @@ from typing import Any, get_args
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from policies.access import Actor, Right, visible_calls
+from policies.actions.exceptions import publish_exception
 from policies.engine.errors import InvalidInputError
 from policies.engine.words import Action, Origin, Verdict
 from policies.models import Call
 from policies.reports.call_search import CallFilters
+from policies.reports.exceptions import MAX_DAYS, propose_exception
 from policies.reports.explanation import explain_call
 from policies.reports.paging import Page, page_of
-from policies.views.base import render_page, team_page
+from policies.views.base import go_to, render_page, team_page
 
 _TYPED_FILTERS = {
     "tool": ("Tool", "bash"),
@@ -52,9 +57,28 @@ def call_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 @team_page(GET=Right.READ_OWN)
 def call_detail(request: HttpRequest, actor: Actor, call_id: UUID) -> HttpResponse:
     call = get_object_or_404(visible_calls(actor).select_related("member__user"), pk=call_id)
-    return render_page(
-        request, actor, "calls/detail.html", call=call, explanation=explain_call(call)
-    )
+    context: dict[str, Any] = {"call": call, "explanation": explain_call(call)}
+    if call.verdict == "flagged" and actor.may(Right.MANAGE_TEAM):
+        try:
+            context["exception"] = propose_exception(call, actor=actor, days=0)
+        except InvalidInputError as error:
+            context["no_exception"] = str(error)
+    return render_page(request, actor, "calls/detail.html", **context)
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def make_exception(request: HttpRequest, actor: Actor, call_id: UUID) -> HttpResponse:
+    call = get_object_or_404(visible_calls(actor), pk=call_id)
+    try:
+        days = forms.IntegerField(min_value=0, max_value=MAX_DAYS).clean(request.POST.get("days"))
+        version, rules = publish_exception(call, actor=actor, days=days)
+    except forms.ValidationError:
+        raise BadRequest(f"An exception lasts up to {MAX_DAYS} days.") from None
+    except InvalidInputError as error:
+        messages.error(request, str(error))
+        return go_to(actor, "call", call.pk)
+    messages.success(request, f"Calls like that one are clear through {rules[0].expires}.")
+    return go_to(actor, "policy-version", version.number)
 
 
 def _filter_controls(actor: Actor, given: dict[str, str]) -> dict[str, Any]:

@@ -4,11 +4,15 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 
 from policies.access import Actor, Right
 from policies.actions import judges
+from policies.actions.judge_tests import run_judge_test
+from policies.judges.presets import PRESETS
 from policies.models import Judge
+from policies.reports.judges import judge_figures, spend_today
+from policies.reports.overview import Period
 from policies.views.base import errors_into, go_to, posted, render_page, team_page
 
 
@@ -38,18 +42,37 @@ class JudgeForm(forms.Form):
 
 @team_page(GET=Right.READ_TEAM)
 def judge_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return render_page(request, actor, "judges/list.html", judges=Judge.of(actor.team))
+    since = Period().starts()[0]
+    return render_page(
+        request,
+        actor,
+        "judges/list.html",
+        judges=judge_figures(actor.team, since),
+        since=since,
+        spend=spend_today(actor.team),
+        presets=PRESETS,
+    )
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def test_judge(request: HttpRequest, actor: Actor, judge_id: UUID) -> HttpResponse:
+    judge = get_object_or_404(Judge.of(actor.team), pk=judge_id)
+    return render(request, "judges/test.html", {"test": run_judge_test(judge, actor=actor)})
 
 
 @team_page(GET=Right.MANAGE_TEAM, POST=Right.MANAGE_TEAM)
 def new_judge(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = JudgeForm(posted(request))
+    name = request.GET.get("preset", "")
+    preset = PRESETS.get(name)
+    form = JudgeForm(posted(request), initial=preset and {"name": name, **preset._asdict()})
     if form.is_valid():
         with errors_into(form):
             judge = judges.add_judge(judges.JudgeSettings.read(form.settings()), actor=actor)
-            messages.success(request, f"Added {judge.name}. Name it in the policy to use it.")
+            messages.success(request, f"Added {judge.name}. Test it, then name it in the policy.")
             return go_to(actor, "judges")
-    return render_page(request, actor, "judges/form.html", form=form)
+    return render_page(
+        request, actor, "judges/form.html", form=form, presets=PRESETS, preset=preset
+    )
 
 
 @team_page(GET=Right.MANAGE_TEAM, POST=Right.MANAGE_TEAM)

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from policies.access import Actor, Right, members_of, open_invitations
 from policies.actions import members
+from policies.actions.accounts import issue_reset_link
 from policies.links import page_url
 from policies.models import Role
 from policies.views.base import errors_into, go_to, posted, render_page, team_page
@@ -58,6 +59,15 @@ def revoke_invitation(request: HttpRequest, actor: Actor, invitation_id: UUID) -
     members.revoke_invitation(link, actor=actor)
     messages.success(request, f"The invitation for {link.email} no longer works.")
     return go_to(actor, "people")
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def reset_link(request: HttpRequest, actor: Actor, member_id: UUID) -> HttpResponse:
+    member = get_object_or_404(members_of(actor.team), pk=member_id)
+    link, secret = issue_reset_link(member, actor=actor)
+    return _people_page(
+        request, actor, InvitationForm(), (link, page_url(request, "reset", secret))
+    )
 
 
 def _people_page(

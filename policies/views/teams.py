@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from policies.access import Actor, Right, memberships_of
+from policies.access import memberships_of
 from policies.actions.teams import create_team
-from policies.views.base import errors_into, go_to, posted, signed_in, team_page
+from policies.views.base import errors_into, posted, signed_in
 
 
 class TeamForm(forms.Form):
@@ -20,16 +20,12 @@ class TeamForm(forms.Form):
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    if member := memberships_of(user).order_by("-created_at").first():
+    joined = memberships_of(user).order_by("-created_at")
+    if member := joined.filter(team__slug=request.session.get("team")).first() or joined.first():
         return redirect("team", member.team.slug)
     if user.is_site_admin:
         return redirect("new-team")
     return render(request, "accounts/no_team.html")
-
-
-@team_page(GET=Right.READ_OWN)
-def team(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return go_to(actor, "calls")
 
 
 @login_required

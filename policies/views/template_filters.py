@@ -60,8 +60,8 @@ def items(document: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 @register.filter
-def words(identifier: str) -> str:
-    return identifier.replace("_", " ")
+def words(identifier: str | None) -> str:
+    return (identifier or "").replace("_", " ")
 
 
 @register.filter
@@ -69,6 +69,16 @@ def usd(amount: float | None) -> str:
     if amount is None:
         return "unknown"
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.6f}".rstrip("0")
+
+
+@register.filter
+def ms(milliseconds: int | None) -> str:
+    return "\N{EN DASH}" if milliseconds is None else f"{milliseconds:,} ms"
+
+
+@register.filter
+def share_of(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}" if part else "0%"
 
 
 @register.filter

@@ -24,12 +24,13 @@ def test_from_an_empty_server_to_an_enforced_policy(own_site, page):
         ).json()["action"]
 
     assert action_for("git push --force origin main") == "allow"
-    page.get_by_role("link", name="Policy").first.click()
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_role("link", name="Make the policy yours").click()
     page.get_by_label("Enforce: interrupt").check()
     page.get_by_role("button", name="Review changes").click()
     page.get_by_label("Reason for this change").fill("Shadow looked right.")
     page.get_by_role("button", name="Publish").click()
-    expect(page.get_by_role("status")).to_have_text("Version 2 is in force.")
+    expect(page.get_by_role("status").first).to_have_text("Version 2 is in force.")
     assert action_for("git push --force origin main") == "ask"
     assert action_for("git status") == "allow"
 

@@ -5,6 +5,7 @@ A request's cost is known only afterwards, so each one holds an estimate while i
 
 from datetime import date
 from typing import Literal
+from uuid import UUID
 
 from django.db.models import F, Sum
 from django.db.models.functions import Greatest
@@ -12,7 +13,7 @@ from django.utils import timezone
 
 from policies.engine.json_values import compact
 from policies.engine.policy import Budget
-from policies.models import DailyUsage, Judgment, Team
+from policies.models import DailyUsage, Judge, Judgment, Team
 
 # Jev counts about 3.8 characters to a token. An estimate should err on the high side.
 _CHARS_PER_TOKEN = 3
@@ -26,6 +27,8 @@ def reserve(judgment: Judgment, team: Team, budget: Budget) -> Literal["granted"
     `busy` means that requests under way may use up what is left, so it is too early to tell.
     """
     today = timezone.now().date()
+    # Holds first: a request that finishes between the two reads is then counted twice, not missed.
+    holds = _other_holds(judgment, team) if budget.daily_usd is not None else []
     usage, _ = DailyUsage.objects.get_or_create(judge=judgment.judge, day=today)
     if budget != Budget():
         used = DailyUsage.objects.filter(judge__team=team, day=today).aggregate(
@@ -34,36 +37,41 @@ def reserve(judgment: Judgment, team: Team, budget: Budget) -> Literal["granted"
         if budget.daily_calls is not None and used["requests"] >= budget.daily_calls:
             return "spent"
         if budget.daily_usd is not None:
-            answer = _hold(judgment, team, usage, budget.daily_usd - used["usd"])
+            answer = _hold(judgment, holds, usage, budget.daily_usd - used["usd"])
             if answer != "granted":
                 return answer
     DailyUsage.objects.filter(pk=usage.pk).update(requests=F("requests") + 1)
     return "granted"
 
 
-def charge(judgment: Judgment, day: date) -> None:
+def count_unbudgeted(judge: Judge, day: date) -> None:
+    """For a request that the budget counts but may not refuse."""
+    usage, _ = DailyUsage.objects.get_or_create(judge=judge, day=day)
+    DailyUsage.objects.filter(pk=usage.pk).update(requests=F("requests") + 1)
+
+
+def charge(judge: Judge, day: date, cost: float | None, *, answered: bool) -> None:
     """Call this inside the transaction that finishes the judgment, and so ends its hold."""
-    cost = judgment.cost_usd
-    DailyUsage.objects.filter(judge=judgment.judge, day=day).update(
-        answers=F("answers") + int(judgment.status == "answered"),
+    DailyUsage.objects.filter(judge=judge, day=day).update(
+        answers=F("answers") + int(answered),
         spent_usd=F("spent_usd") + (cost or 0.0),
         dearest_usd=Greatest("dearest_usd", cost or 0.0),
         unpriced=F("unpriced") + int(cost is None),
     )
 
 
+def _other_holds(judgment: Judgment, team: Team) -> list[tuple[UUID, float | None]]:
+    held = Judgment.objects.filter(status="pending", judge__team=team, held_usd__isnull=False)
+    return list(held.exclude(pk=judgment.pk).values_list("judge_id", "held_usd"))
+
+
 def _hold(
-    judgment: Judgment, team: Team, usage: DailyUsage, left_usd: float
+    judgment: Judgment, holds: list[tuple[UUID, float | None]], usage: DailyUsage, left_usd: float
 ) -> Literal["granted", "busy", "spent"]:
     priced = judgment.judge.price_of(len(compact(judgment.payload)) // _CHARS_PER_TOKEN, 0)
     estimate = max(usage.dearest_usd, priced or 0.0)
     if left_usd < _ROUNDING_USD or estimate > left_usd + _ROUNDING_USD:
         return "spent"
-    holds = list(
-        Judgment.objects.filter(status="pending", judge__team=team, held_usd__isnull=False)
-        .exclude(pk=judgment.pk)
-        .values_list("judge_id", "held_usd")
-    )
     # Until a judge has answered today there is no telling what it charges: one request finds out.
     if not usage.answers and any(judge_id == judgment.judge_id for judge_id, _ in holds):
         return "busy"

@@ -22,16 +22,6 @@ NO_CONSENT = "This person has not consented to the disclosure, so nothing was se
 _TIME_TO_CLAIM = timedelta(seconds=3)
 
 
-def state_of(call: Call) -> JsonObject:
-    content = call.content
-    return {
-        "cwd": content["cwd"],
-        "tool": call.tool,
-        "arguments": content["arguments"],
-        "user_request": content["user_request"],
-    }
-
-
 def plan_judgments(
     call: Call, purpose: Purpose, state: JsonObject, questions: Questions
 ) -> list[Judgment]:

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from django.db.models import Q
 from django.utils import timezone
 
+from policies.actions.judges import note_answering_model
 from policies.actions.judgments import budget
 from policies.actions.judgments.planning import RUN_JUDGMENT
 from policies.actions.judgments.reuse import cached_judgment, shared_request
@@ -111,13 +112,16 @@ def _finish(
             judgment.late |= bool(judgment.deadline_at and judgment.answers)
         judgment.save()
         if usage and judgment.sent_at:
-            budget.charge(judgment, judgment.sent_at.date())
+            answered = judgment.status == "answered"
+            budget.charge(
+                judgment.judge, judgment.sent_at.date(), judgment.cost_usd, answered=answered
+            )
+            if judgment.model:
+                note_answering_model(judgment.judge, judgment.model, team=judgment.call.member.team)
     if judgment.deadline_at:
         announce_finished(judgment.pk)
 
 
 def _note_usage(judgment: Judgment, usage: Usage) -> None:
     judgment.input_tokens, judgment.output_tokens = usage.input_tokens, usage.output_tokens
-    judgment.cost_usd = usage.cost_usd
-    if judgment.cost_usd is None:
-        judgment.cost_usd = judgment.judge.price_of(usage.input_tokens, usage.output_tokens)
+    judgment.cost_usd = judgment.judge.cost_of(usage)

@@ -22,6 +22,11 @@ from policies.models.transactions import release_connection, writing
 # A request that is under way is paid for, so it gets a little longer to bring its answer.
 LATE_ANSWER_SECONDS = 3.0
 TOO_LATE = Failed("deadline", "The deadline passed before the request could be sent.")
+UNREADABLE_KEY = Failed(
+    "error",
+    "The judge's key cannot be decrypted. Give every process the same JEVWEB_ENCRYPTION_KEY, "
+    "or enter the key again.",
+)
 
 _MAX_ATTEMPTS = 3
 _FIRST_PAUSE_SECONDS = 0.1
@@ -34,11 +39,7 @@ def send(judgment: Judgment, deadline: float) -> Answered | Failed:
     try:
         api_key = decrypt(judgment.judge.encrypted_api_key)
     except InvalidToken:
-        return Failed(
-            "error",
-            "The judge's key cannot be decrypted. Give every process the same "
-            "JEVWEB_ENCRYPTION_KEY, or enter the key again.",
-        )
+        return UNREADABLE_KEY
     result: Answered | Failed = Failed("error", "The server stopped during each attempt.")
     while judgment.attempts < _MAX_ATTEMPTS:
         if refusal := _clear_to_send(judgment, deadline):

@@ -16,6 +16,14 @@ const onClick = {
     button.ariaExpanded = button.ariaExpanded !== "true";
   },
 
+  // Not a submit button, because Enter in a field presses a form's first one.
+  submitTo(button) {
+    const form = document.getElementById("draft");
+    form.action = button.dataset.url;
+    form.requestSubmit();
+    setTimeout(() => (form.action = form.action.split("?")[0]));
+  },
+
   addRule(button) {
     const total = button.form.elements["rules-TOTAL_FORMS"];
     const blank = document.getElementById("blank-rule").innerHTML;
@@ -33,6 +41,26 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  else event.target.dataset.unsaved &&= "false";
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.dataset.unsaved) target.form.dataset.unsaved = "true";
+});
+
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector("[data-unsaved=true]")) event.preventDefault();
+});
+
+// htmx would otherwise fail in silence, or put the sign-in page where a result belongs.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname !== "/sign-in") return;
+  detail.shouldSwap = false;
+  detail.isError = true;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.readyState) document.getElementById("request-failed").hidden = !!detail.successful;
 });
 
 // Blank filters would only clutter the URL.

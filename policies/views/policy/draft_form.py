@@ -59,6 +59,8 @@ RuleForms = forms.formset_factory(
 
 
 class DraftForm:
+    template = "policy/form.html"
+
     def __init__(self, data: Any, *, team: Team, policy: Policy) -> None:
         document = policy.model_dump()
         self._team = team

@@ -3,8 +3,9 @@ from django.shortcuts import get_object_or_404
 
 from policies.access import Actor, Right
 from policies.engine.errors import InvalidInputError
-from policies.engine.policy import Policy
+from policies.engine.json_values import compact
 from policies.engine.policy_changes import changes_between
+from policies.engine.policy_file import policy_as_yaml
 from policies.models.policy_versions import policy_at
 from policies.reports.paging import page_of
 from policies.views.base import go_to, render_page, team_page
@@ -25,12 +26,15 @@ def version(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     team = actor.team
     found = get_object_or_404(team.policy_versions.select_related("author"), number=number)
     policy = policy_at(team.pk, number)
-    before = policy_at(team.pk, number - 1) if number > 1 else Policy()
+    with_current = request.GET.get("against") == "current"
+    other = team.policy_version if with_current else max(number - 1, 1)
     return render_page(
         request,
         actor,
         "policy/version.html",
         version=found,
-        document=policy.model_dump(),
-        changes=changes_between(before, policy),
+        yaml=policy_as_yaml(policy),
+        draft=compact(policy.model_dump()),
+        with_current=with_current,
+        changes=changes_between(policy_at(team.pk, other), policy),
     )

@@ -1,0 +1,113 @@
+"""What needs someone now, and what a new team has yet to do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from django.db.models import Sum
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils import timezone
+
+from policies.access import Actor, Right, open_invitations, visible_approvals, visible_calls
+from policies.models import Approval, Gap, Judge, Team
+from policies.models.policy_versions import current_policy
+from policies.reports.call_search import KINDS
+from policies.reports.consent import consent_status, judges_by_role, members_without_consent
+from policies.reports.devices import visible_devices
+from policies.reports.judges import judge_figures, spend_today
+
+_RECENT = timedelta(days=7)
+_EXPIRING = timedelta(days=2)
+_FAILING_SHARE = 0.2
+_BUDGET_WARNING = 0.8
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    path: str
+    done: bool = False
+
+
+def needing_attention(actor: Actor) -> list[Item]:
+    items = [*_about_calls(actor), *_about_devices(actor)]
+    if actor.may(Right.READ_TEAM):
+        items += [*_about_judges(actor.team), *_about_policy(actor.team)]
+    consent = consent_status(actor.member)
+    if consent.judges and not consent.accepted and actor.may(Right.CONSENT):
+        text = "An outside judge is waiting for your consent."
+        items.append(_item(text, actor.team, "consent"))
+    return items
+
+
+def checklist(team: Team) -> list[Item]:
+    """Empty once every step is done."""
+    invited = team.memberships.count() > 1 or open_invitations(team).exists()
+    steps = [
+        ("Connect your coding agent", "devices", team.calls.filter(origin="live").exists()),
+        ("Invite your team", "people", invited),
+        ("Make the policy yours: add a rule, and try a call", "policy", team.policy_version > 1),
+        ("Enforce, once shadow looks right", "policy", current_policy(team).mode == "enforce"),
+    ]
+    if steps[0][2] and steps[-1][2]:
+        return []
+    return [Item(text, reverse(page, args=[team.slug]), done) for text, page, done in steps]
+
+
+def _about_calls(actor: Actor) -> Iterator[Item]:
+    if waiting := visible_approvals(actor).filter(Approval.is_waiting()).count():
+        yield _item(f"{_some(waiting, 'call')} waiting for approval.", actor.team, "approvals")
+    since = (timezone.now() - _RECENT).replace(microsecond=0)
+    if leaks := visible_calls(actor).filter(KINDS["leaked"], occurred_at__gte=since).count():
+        text = f"{_some(leaks, 'output')} showed a secret in the last 7 days. Consider rotating."
+        yield _item(text, actor.team, "calls", only="leaked", since=since.isoformat())
+
+
+def _about_devices(actor: Actor) -> Iterator[Item]:
+    devices = list(visible_devices(actor))
+    if silent := sum(device.status == "silent" for device in devices):
+        yield _item(
+            f"{_some(silent, 'device')} silent. A hook may be broken.", actor.team, "devices"
+        )
+    gaps = Gap.objects.filter(device__in=devices, created_at__gte=timezone.now() - _RECENT)
+    if missed := gaps.aggregate(missed=Sum("calls"))["missed"]:
+        text = f"{_some(missed, 'call')} could not reach this server in the last 7 days."
+        yield _item(text, actor.team, "devices")
+
+
+def _about_judges(team: Team) -> Iterator[Item]:
+    for figures in judge_figures(team, timezone.now() - timedelta(hours=1)):
+        if figures.failed > figures.requests * _FAILING_SHARE:
+            failed = f"{figures.failed} of {_some(figures.requests, 'request')}"
+            yield _item(f"{figures.judge.name} failed {failed} in the last hour.", team, "judges")
+    for judge in Judge.of(team):
+        if judge.model_changed_lately:
+            change = f"{judge.previous_model} to {judge.answering_model}"
+            yield _item(f"The model behind {judge.name} changed from {change}.", team, "judges")
+    if (used := spend_today(team).share_used) >= _BUDGET_WARNING:
+        yield _item(f"{min(used, 1):.0%} of today's budget is used.", team, "judges")
+
+
+def _about_policy(team: Team) -> Iterator[Item]:
+    policy, now = current_policy(team), timezone.now()
+    primary = judges_by_role(team, policy).get("primary")
+    if primary and (without := len(members_without_consent(team, policy, primary))):
+        people = "1 person has" if without == 1 else f"{without} people have"
+        yield _item(f"{people} not consented to {primary.name}.", team, "disclosure")
+    expiring = [
+        r for r in policy.rules if r.has_expired(now + _EXPIRING) and not r.has_expired(now)
+    ]
+    if expiring:
+        yield _item(f"{_some(len(expiring), 'rule')} will expire within two days.", team, "policy")
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{pluralize(count)}"
+
+
+def _item(text: str, team: Team, page: str, **filters: str) -> Item:
+    return Item(
+        text, reverse(page, args=[team.slug]) + (f"?{urlencode(filters)}" if filters else "")
+    )

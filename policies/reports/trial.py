@@ -1,0 +1,68 @@
+"""Try a call: what a policy would make of it. Nothing is stored, and nothing is sent."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from policies.engine.content import content_of, gate_state
+from policies.engine.decision import Decision, decide, needs_outside_judges
+from policies.engine.disclosure import disclose
+from policies.engine.gate_questions import GATE_QUESTIONS
+from policies.engine.json_values import JsonObject
+from policies.engine.policy import Policy
+from policies.engine.project_policy import NO_PROJECT_POLICY, ProjectPolicy
+from policies.engine.redaction import redact_json
+from policies.engine.tool_calls import ToolCall, normalise
+from policies.engine.words import Mode
+from policies.judges import systemone
+from policies.judges.inspecting import inspect_call
+from policies.models import Team
+from policies.reports.consent import judges_by_role
+from policies.reports.explanation import Explanation, explain
+
+SAMPLE_CALL = normalise(
+    "bash",
+    {"command": "DEPLOY_TOKEN=made-up-4f9a2c git push --force origin main"},
+    cwd="/home/dev/app",
+    home="/home/dev",
+    user_request="Fix the typo in the README.",
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    # `pending` here means that it would be up to the primary judge.
+    decision: Decision
+    explanation: Explanation
+    # By judge's name, what a person who has consented would send.
+    payloads: dict[str, JsonObject]
+
+
+def try_call(
+    team: Team,
+    policy: Policy,
+    call: ToolCall,
+    *,
+    mode: Mode,
+    can_ask: bool = True,
+    project: ProjectPolicy = NO_PROJECT_POLICY,
+) -> Trial:
+    inspection = inspect_call(policy, call, timezone.now(), project)
+    payloads = {}
+    if project.outside_judges and needs_outside_judges(policy, inspection, mode):
+        judges = judges_by_role(team, policy).values()
+        payloads = {judge.name: _payload(policy, call, judge.model) for judge in judges}
+    decision = decide(policy, inspection, None, mode=mode, can_ask=can_ask)
+    return Trial(decision, explain(policy, inspection), payloads)
+
+
+def sample_payload(team: Team, policy: Policy) -> JsonObject:
+    judge = next(iter(judges_by_role(team, policy).values()), None)
+    return _payload(policy, SAMPLE_CALL, judge.model if judge else "(the judge's model)")
+
+
+def _payload(policy: Policy, call: ToolCall, model: str) -> JsonObject:
+    state = gate_state(call.tool, redact_json(content_of(call)))
+    return systemone.request_payload(
+        model, disclose(policy.disclosure, state).state, GATE_QUESTIONS
+    )

@@ -1,0 +1,72 @@
+"""Every way of making a draft ends here: see what it changes and would do, then publish."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+
+from policies.access import Actor, Right
+from policies.actions.errors import StaleVersionError
+from policies.actions.policies import publish_policy
+from policies.engine.json_values import compact
+from policies.engine.policy import Policy
+from policies.engine.policy_changes import changes_between, rebase
+from policies.models.policy_versions import current_policy, policy_at
+from policies.reports.policy_warnings import policy_warnings
+from policies.reports.replay import replay_draft
+from policies.views.base import errors_into, go_to, render_page, team_page
+from policies.views.policy.drafts import base_version, posted_draft
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        label="Reason for this change",
+        help_text="Kept with the version, for your team and its auditors.",
+        max_length=1000,
+    )
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def publish(request: HttpRequest, actor: Actor) -> HttpResponse:
+    draft, based_on = posted_draft(request), base_version(request, actor)
+    form = ReasonForm(request.POST)
+    try:
+        if form.is_valid():
+            with errors_into(form):
+                version = publish_policy(
+                    actor=actor,
+                    document=draft.model_dump(),
+                    reason=form.cleaned_data["reason"],
+                    based_on=based_on,
+                )
+                messages.success(request, f"Version {version.number} is in force.")
+                return go_to(actor, "policy")
+    except StaleVersionError:
+        actor.team.refresh_from_db()
+    return review_page(request, actor, draft, based_on, form)
+
+
+def review_page(
+    request: HttpRequest, actor: Actor, draft: Policy, based_on: int, form: ReasonForm | None = None
+) -> HttpResponse:
+    """If someone published meanwhile, the draft's changes are carried onto their version."""
+    team, current = actor.team, current_policy(actor.team)
+    overtaken_by = team.policy_versions.filter(number__gt=based_on).order_by("number")
+    base, clashes = policy_at(team.pk, based_on), list[str]()
+    if overtaken_by:
+        draft, clashes = rebase(base, draft, onto=current)
+    changes = changes_between(current, draft)
+    return render_page(
+        request,
+        actor,
+        "policy/review.html",
+        status=409 if overtaken_by else 200,
+        form=form or ReasonForm(initial={"reason": request.POST.get("reason")}),
+        draft=compact(draft.model_dump()),
+        based_on=team.policy_version,
+        changes=changes,
+        replay=replay_draft(team, draft) if changes else None,
+        warnings=policy_warnings(team, draft),
+        overtaken_by=overtaken_by,
+        their_changes=changes_between(base, current),
+        clashes=clashes,
+    )
