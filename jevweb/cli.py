@@ -11,7 +11,7 @@ _STANDALONE = {
     "evaluate": "jevweb.commands.evaluate",
     "policy": "jevweb.commands.policy",
 }
-_CLIENT = ("connect", "disconnect", "doctor", "hook")
+_CLIENT = ("connect", "disconnect", "doctor", "hook", "import")
 
 _USAGE = """\
 usage: jevweb COMMAND [--help]
@@ -26,6 +26,7 @@ On a developer's machine
   connect     connect this machine's coding agents to a server
   doctor      prove that the gate is on
   disconnect  undo connect
+  import      send recent history, to see what the policy would have done
   hook        answer a coding agent's hook event
 
 Anywhere

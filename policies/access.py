@@ -24,6 +24,8 @@ class Right(Enum):
     MANAGE_OWN_TOKENS = "manage tokens"
     READ_TEAM = "read the whole team's records"
     APPROVE = "approve other people's calls"
+    LABEL = "label calls"
+    EXPORT = "export the team's records"
     MANAGE_TEAM = "change the team's policy, judges or people"
 
 
@@ -31,8 +33,8 @@ _EVERYONE = {Right.READ_POLICY, Right.TRY_CALLS, Right.READ_OWN, Right.MANAGE_OW
 _DEVELOPER = _EVERYONE | {Right.SUBMIT_CALLS, Right.CONSENT}
 _ROLE_RIGHTS: dict[str, set[Right]] = {
     Role.LEAD: set(Right),
-    Role.REVIEWER: _DEVELOPER | {Right.READ_TEAM, Right.APPROVE},
-    Role.AUDITOR: _EVERYONE | {Right.READ_TEAM},
+    Role.REVIEWER: _DEVELOPER | {Right.READ_TEAM, Right.APPROVE, Right.LABEL},
+    Role.AUDITOR: _EVERYONE | {Right.READ_TEAM, Right.EXPORT},
     Role.MEMBER: _DEVELOPER,
 }
 # The agent can read the token on its laptop, so that token must change nothing that matters.

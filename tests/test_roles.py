@@ -10,6 +10,8 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from policies.models import Approval, Token
+from tests.audit import roles as audit
+from tests.review import roles as review
 from tests.support.cast import Api, ok
 
 # `member` owns the call, approval and token in each URL; `peer` is another member.
@@ -107,6 +109,9 @@ OPEN = {
     "setup": ("GET", 404),
     "invitation": ("GET", 404),
 }
+API |= audit.API | review.API
+TEAM_PAGES |= audit.TEAM_PAGES | review.TEAM_PAGES
+OPEN |= audit.OPEN | review.OPEN
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
@@ -139,6 +144,8 @@ def world(lead, member, reviewer, system_one):
         "number": 2,
         "user_code": ok(Api("").post("device-requests", {}), 201)["user_code"],
     }
+    for feature in (audit, review):
+        parts |= feature.parts(lead, member, parts["call_id"])
     people = {"lead": lead, "member": member, "reviewer": reviewer}
     people |= {"auditor": lead.colleague("auditor"), "peer": lead.colleague("member", "peer")}
     return SimpleNamespace(parts=parts, people=people)

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from policies.api import calls, consent, devices, judges, people, policy, previews, stats, tokens
@@ -37,6 +37,8 @@ urlpatterns = [
     path("teams", people.TeamsView.as_view(), name="teams"),
     path("tokens", tokens.TokensView.as_view(), name="tokens"),
     path("tokens/<uuid:token_id>", tokens.TokenView.as_view(), name="token"),
+    path("", include("policies.api.audit.urls")),
+    path("", include("policies.api.review.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path(
         "docs",

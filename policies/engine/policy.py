@@ -74,6 +74,16 @@ class Budget(Document):
     daily_usd: Annotated[float, Field(ge=0, le=10**9)] | None = None
 
 
+class Review(Document):
+    sample_rate: Probability = 0.05
+    second_rate: Probability = 0.1
+
+
+class Readiness(Document):
+    false_interruptions_per_1000: float = Field(5, gt=0, le=1000)
+    misses_per_1000: float = Field(10, gt=0, le=1000)
+
+
 def _unique_ids(rules: list[Rule]) -> list[Rule]:
     for rule_id, count in Counter(rule.id for rule in rules).items():
         if count > 1:
@@ -93,6 +103,9 @@ class Policy(Document):
     disclosure: Disclosure = Disclosure()
     approvals: Approvals = Approvals()
     budget: Budget = Budget()
+    review: Review = Review()
+    readiness: Readiness = Readiness()
+    retention_days: int = Field(90, ge=1, le=3650)
     rules: Annotated[list[Rule], Field(max_length=MAX_RULES), AfterValidator(_unique_ids)] = []
 
     @cached_property

@@ -264,6 +264,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("redacted", models.BooleanField()),
+                ("purged_at", models.DateTimeField(null=True)),
                 ("summary", models.TextField()),
                 ("reason", models.TextField(blank=True)),
                 ("reasons", policies.models.base.JsonText(default=list)),

@@ -1,3 +1,4 @@
+from policies.models import review  # noqa: F401
 from policies.models.approvals import Approval
 from policies.models.audit import AuditEntry
 from policies.models.calls import Call, OutputCheck

@@ -19,6 +19,7 @@ from policies.engine.words import (
 from policies.models.base import JsonText, Record, choices
 from policies.models.people import Membership, Team
 from policies.models.policy_versions import policy_at
+from policies.models.reviewable import Reviewable
 from policies.models.tokens import Token
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 INSPECTION = TypeAdapter(Inspection)
 
 
-class Call(Record):
+class Call(Record, Reviewable):
     team = models.ForeignKey(Team, models.PROTECT, related_name="calls", db_index=False)
     member = models.ForeignKey(Membership, models.PROTECT, related_name="calls", db_index=False)
     token = models.ForeignKey(Token, models.PROTECT, related_name="calls", db_index=False)
@@ -59,6 +60,8 @@ class Call(Record):
     outcome = models.CharField(max_length=10, choices=choices(Outcome), blank=True)
 
     redacted = models.BooleanField()
+    # From then on `content` is empty and `summary` blank.
+    purged_at = models.DateTimeField(null=True)
     # The start of the command or path, for lists.
     summary = models.TextField()
     # The text of the first reason, for counting and filtering.
@@ -76,6 +79,7 @@ class Call(Record):
             models.Index(fields=["team", "verdict", "-occurred_at"], name="calls_by_verdict"),
             models.Index(fields=["member", "-occurred_at"], name="calls_of_member"),
             models.Index(fields=["team", "run_id"], name="calls_of_run"),
+            *Reviewable.Meta.indexes,
         ]
 
     def __str__(self) -> str:

@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from policies.views import (
     accounts,
@@ -16,7 +16,7 @@ from policies.views import (
 )
 from policies.views.policy import editor, history, previews, publishing
 
-_team_pages = [
+_team_pages: list[URLPattern | URLResolver] = [
     path("approvals", approvals.inbox, name="approvals"),
     path("approvals/<uuid:approval_id>", approvals.approval, name="approval"),
     path("calls", calls.call_list, name="calls"),
@@ -48,6 +48,8 @@ _team_pages = [
     path("policy/versions/<int:number>", history.version, name="policy-version"),
     path("tokens", tokens.token_list, name="tokens"),
     path("tokens/<uuid:token_id>/revoke", tokens.revoke, name="revoke-token"),
+    path("", include("policies.views.audit.urls")),
+    path("", include("policies.views.review.urls")),
 ]
 
 urlpatterns = [

@@ -139,4 +139,4 @@ def test_a_colleague_is_invited_and_joins(team, page):
     page.get_by_label("New password").fill("a long enough password")
     press(page, "Join the team")
     expect(page.get_by_text("Your live calls")).to_be_visible()
-    expect(page.get_by_role("link", name="People")).to_have_count(0)
+    expect(page.get_by_role("link", name="People", exact=True)).to_have_count(0)

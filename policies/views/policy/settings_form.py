@@ -149,6 +149,21 @@ def _sections(team: Team) -> dict[tuple[str, str], dict[str, forms.Field]]:
             ),
             "approvals.expires_seconds": _whole("An approval lasts, in seconds"),
         },
+        ("Review", "Reviewers' labels measure the gate, and say when it is ready to enforce."): {
+            "review.sample_rate": _number(
+                "Share of clear calls to review", "0 to 1. Flagged calls are always offered."
+            ),
+            "review.second_rate": _number("Share that gets a second reviewer", "0 to 1."),
+            "readiness.false_interruptions_per_1000": _number(
+                "False interruptions to tolerate", "Per 1,000 calls."
+            ),
+            "readiness.misses_per_1000": _number("Misses to tolerate", "Per 1,000 calls."),
+        },
+        ("Retention", "Decisions, labels and the audit trail are kept. Content is not."): {
+            "retention_days": _whole(
+                "Keep the content of calls for, in days", "1 to 3,650. Older content is purged."
+            ),
+        },
     }
 
 

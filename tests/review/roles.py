@@ -1,0 +1,7 @@
+API = {}
+TEAM_PAGES = {}
+OPEN = {}
+
+
+def parts(lead, member, call_id):
+    return {}
