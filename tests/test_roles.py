@@ -36,6 +36,7 @@ API = {
     "judge-stats": {"GET": READERS},
     "overview": {"GET": TEAM | AGENT},
     "reset-link": {"POST": LEAD},
+    "pi-jev": {"GET": TEAM | AGENT, "POST": LEAD},
     "replay": {"POST": READERS},
     "try": {"POST": TEAM},
     "consent": {"GET": TEAM | AGENT, "POST": DEVELOPERS, "DELETE": DEVELOPERS},
@@ -55,6 +56,7 @@ API = {
     "tokens": {"GET": TEAM, "POST": TEAM},
     "token": {"DELETE": LEAD | OWNER},
 }
+DROP_IN = {"systemone": {"POST": DEVELOPERS | AGENT}, "models": {"GET": TEAM | AGENT}}
 TEAM_PAGES = {
     "team": {"GET": TEAM},
     "approvals": {"GET": TEAM},
@@ -112,6 +114,7 @@ OPEN = {
 API |= audit.API | review.API
 TEAM_PAGES |= audit.TEAM_PAGES | review.TEAM_PAGES
 OPEN |= audit.OPEN | review.OPEN
+BY_TOKEN = {f"api:{name}": allowed for name, allowed in API.items()} | DROP_IN
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
@@ -166,19 +169,19 @@ def who_gets_in(senders, *arguments, **options):
 
 
 def test_every_route_is_in_a_table():
-    listed = {f"api:{name}" for name in API} | {*TEAM_PAGES, *ACCOUNT_PAGES, *OPEN}
+    listed = {*BY_TOKEN, *TEAM_PAGES, *ACCOUNT_PAGES, *OPEN}
     assert set(dict(routes())) == listed
 
 
-@pytest.mark.parametrize("name", API)
+@pytest.mark.parametrize("name", BY_TOKEN)
 def test_an_api_route(world, lead, outsider, name):
     senders = {role: person.api.request for role, person in world.people.items()}
     senders |= {"agent": lead.agent.request, "no token": Api("").request}
-    url, theirs = url_of(f"api:{name}", world.parts), outsider.api.request
+    url, theirs = url_of(name, world.parts), outsider.api.request
     for method in METHODS:
-        body = {"name": "New"} if name == "teams" else {}
-        assert who_gets_in(senders, method, url, body) == API[name].get(method, NO_ONE), method
-        if dict(routes())[f"api:{name}"] and method in API[name]:
+        body = {"name": "New"} if name == "api:teams" else {}
+        assert who_gets_in(senders, method, url, body) == BY_TOKEN[name].get(method, NO_ONE), method
+        if dict(routes())[name] and method in BY_TOKEN[name]:
             assert status_of(theirs, method, url, body) == 404
 
 

@@ -3,6 +3,7 @@
 import time
 from contextlib import ExitStack
 from datetime import datetime, timedelta
+from typing import Literal
 
 from django.db import IntegrityError
 from django.utils import timezone
@@ -28,6 +29,10 @@ from policies.models.policy_versions import current_policy
 from policies.models.transactions import release_connection, writing
 
 _REPEAT_POLL_SECONDS = 0.03
+
+
+class AdvisorySubmission(CallSubmission):
+    origin: Literal["advisory"] = "advisory"  # type: ignore[assignment]
 
 
 def submit_call(submission: CallSubmission, *, actor: Actor, received_at: datetime) -> Call:
@@ -56,6 +61,10 @@ def _decide_new_call(
 ) -> Call:
     policy = current_policy(actor.team)
     mode = policy.mode_for(actor.user.email)
+    # The extension behind an advisory call wants the answers, and acts on them as it sees fit.
+    wants_answers = isinstance(submission, AdvisorySubmission)
+    if wants_answers and mode == "enforce":
+        mode = "shadow"
     tool_call = submission.normalised()
     project, notices = read_project_policy(submission.project_policy, policy.gate.thresholds)
     inspection = inspect_call(policy, tool_call, received_at, project)
@@ -77,7 +86,7 @@ def _decide_new_call(
 
     with ExitStack() as stack:
         decision = decision_so_far()
-        if primary and decision.action is None:
+        if primary and primary.status == "pending" and (wants_answers or decision.action is None):
             claim_a_wait(primary, stack, received_at)
             decision = decision_so_far()
         with writing():
@@ -86,7 +95,7 @@ def _decide_new_call(
             planning.save_and_start(judgments)
             if call.origin == "live":
                 note_live_call(call.token)
-        if primary and decision.action is None:
+        if primary and primary.deadline_at:
             await_judgment(primary)
             call = Call.objects.defer("content").get(pk=call.pk)
     return call

@@ -35,7 +35,7 @@ class TeamConsent(Document):
 
 
 class OwnReceiptSerializer(ReceiptSerializer):
-    call = serializers.UUIDField(source="call_id")
+    call = serializers.UUIDField(source="call_id", allow_null=True)
     judge = serializers.CharField(source="judge.name")
 
 

@@ -27,19 +27,30 @@ class StrictJsonParser(BaseParser):
 
 
 def json_body(request: Request) -> dict[str, Any]:
-    """The request's JSON object. What is too large is refused before any of it is read."""
+    check_body(request)
+    if not isinstance(request.data, dict):
+        raise InvalidInputError({"": "The body must be a JSON object."})
+    return request.data
+
+
+def check_body(request: Request, encodings: tuple[str, ...] = ()) -> str | None:
+    """Refuse what the headers rule out, before any of it is read. Returns the body's encoding."""
     length = request.META.get("CONTENT_LENGTH") or "0"
     if "Transfer-Encoding" in request.headers:
         raise RefusedError(411, "length_required", "Send the body with a Content-Length.")
     if int(length) > MAX_BODY_BYTES:
-        limit = f"A request body may be at most {MAX_BODY_BYTES // 2**20} MiB."
-        raise RefusedError(413, "too_large", limit)
+        raise too_large()
     if not int(length):
         raise ParseError("The body is empty. Send a JSON object.", code="invalid_json")
-    if request.headers.get("Content-Encoding", "identity") != "identity":
-        raise RefusedError(415, "unsupported_encoding", "Send the body uncompressed.")
+    encoding = request.headers.get("Content-Encoding", "identity").strip().lower()
+    if encoding not in ("identity", *encodings):
+        accepted = " or ".join((*encodings, "uncompressed"))
+        raise RefusedError(415, "unsupported_encoding", f"Send the body {accepted}.")
     if request.content_type.partition(";")[0].strip().lower() != StrictJsonParser.media_type:
         raise RefusedError(415, "unsupported_media_type", "Send Content-Type: application/json.")
-    if not isinstance(request.data, dict):
-        raise InvalidInputError({"": "The body must be a JSON object."})
-    return request.data
+    return encoding if encoding in encodings else None
+
+
+def too_large() -> RefusedError:
+    limit = f"A request body may be at most {MAX_BODY_BYTES // 2**20} MiB."
+    return RefusedError(413, "too_large", limit)

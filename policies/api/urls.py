@@ -1,7 +1,18 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from policies.api import calls, consent, devices, judges, people, policy, previews, stats, tokens
+from policies.api import (
+    calls,
+    consent,
+    devices,
+    judges,
+    people,
+    pi_jev,
+    policy,
+    previews,
+    stats,
+    tokens,
+)
 
 app_name = "api"
 
@@ -29,6 +40,7 @@ urlpatterns = [
     path("policy", policy.PolicyView.as_view(), name="policy"),
     path("policy/versions", policy.PolicyVersionsView.as_view(), name="policy-versions"),
     path("policy/versions/<int:number>", policy.PolicyVersionView.as_view(), name="policy-version"),
+    path("policy/pi-jev.json", pi_jev.PiJevSettingsView.as_view(), name="pi-jev"),
     path("policy/replay", previews.ReplayView.as_view(), name="replay"),
     path("policy/try", previews.TrialView.as_view(), name="try"),
     path("receipts", consent.ReceiptsView.as_view(), name="receipts"),

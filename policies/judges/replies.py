@@ -27,6 +27,7 @@ class Failed:
     reason: UnavailableReason
     detail: str
     retryable: bool = False
+    status: int | None = None
     retry_after_seconds: float | None = None
     # Set when the judge may have charged for the request all the same.
     usage: Usage | None = None

@@ -67,6 +67,7 @@ def _refusal(reply: Reply, message: str) -> Failed:
     return Failed(
         "error",
         " ".join(filter(None, (f"The judge answered HTTP {reply.status}.", hint, said))),
+        status=reply.status,
         retryable=reply.status in (408, 429) or reply.status >= 500,
         retry_after_seconds=_retry_after(reply.headers),
     )

@@ -776,6 +776,7 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
+                ("policy_version", models.PositiveIntegerField()),
                 (
                     "role",
                     models.CharField(
@@ -786,7 +787,12 @@ class Migration(migrations.Migration):
                 (
                     "purpose",
                     models.CharField(
-                        choices=[("gate", "gate"), ("output", "output")], max_length=20
+                        choices=[
+                            ("gate", "gate"),
+                            ("output", "output"),
+                            ("questions", "questions"),
+                        ],
+                        max_length=20,
                     ),
                 ),
                 (
@@ -833,6 +839,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("detail", models.TextField(blank=True)),
+                ("refused_with", models.PositiveSmallIntegerField(null=True)),
                 ("input_tokens", models.PositiveIntegerField(null=True)),
                 ("output_tokens", models.PositiveIntegerField(null=True)),
                 ("cost_usd", models.FloatField(null=True)),
@@ -841,6 +848,7 @@ class Migration(migrations.Migration):
                 (
                     "call",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="judgments",
                         to="policies.call",
@@ -863,11 +871,21 @@ class Migration(migrations.Migration):
                         to="policies.judge",
                     ),
                 ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.membership",
+                    ),
+                ),
             ],
             options={
                 "indexes": [
                     models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
                     models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
+                    models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
                 ],
             },
         ),

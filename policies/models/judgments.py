@@ -4,22 +4,27 @@ from django.db import models
 from django.utils import timezone
 
 from policies.engine.decision import PrimaryReply
-from policies.engine.policy import JudgeRole
+from policies.engine.policy import JudgeRole, Policy
 from policies.engine.questions import Answers
 from policies.engine.words import UnavailableReason
 from policies.models.base import JsonText, Record, choices
 from policies.models.calls import Call
 from policies.models.consents import Consent
 from policies.models.judges import Judge
+from policies.models.people import Membership
+from policies.models.policy_versions import policy_at
 
-Purpose: TypeAlias = Literal["gate", "output"]
+Purpose: TypeAlias = Literal["gate", "output", "questions"]
 Status: TypeAlias = Literal["pending", "answered", "unavailable"]
 
 
 class Judgment(Record):
     """One outside judge's answers to one request. The row is also the work item and the receipt."""
 
-    call = models.ForeignKey(Call, models.PROTECT, related_name="judgments")
+    member = models.ForeignKey(Membership, models.PROTECT, related_name="judgments", db_index=False)
+    policy_version = models.PositiveIntegerField()
+    # Null for free-form questions.
+    call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="judgments")
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="judgments")
     role = models.CharField(max_length=20, choices=choices(JudgeRole))
     purpose = models.CharField(max_length=20, choices=choices(Purpose))
@@ -50,6 +55,8 @@ class Judgment(Record):
         max_length=20, choices=choices(UnavailableReason), blank=True
     )
     detail = models.TextField(blank=True)
+    # The HTTP status with which the judge refused the last attempt.
+    refused_with = models.PositiveSmallIntegerField(null=True)
     input_tokens = models.PositiveIntegerField(null=True)
     output_tokens = models.PositiveIntegerField(null=True)
     cost_usd = models.FloatField(null=True)
@@ -61,14 +68,23 @@ class Judgment(Record):
         indexes = [
             models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
             models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
+            models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
         ]
 
     def __str__(self) -> str:
         return f"{self.role} judgment {self.pk}"
 
     @property
+    def policy(self) -> Policy:
+        return policy_at(self.member.team_id, self.policy_version)
+
+    @property
     def decides(self) -> bool:
         return (self.role, self.purpose) == ("primary", "gate")
+
+    @property
+    def answers_in_time(self) -> Answers | None:
+        return None if self.late else cast(Answers | None, self.answers)
 
     @property
     def receipt(self) -> "Judgment | None":

@@ -79,7 +79,7 @@ def consent_by_member(team: Team) -> list[tuple[Membership, dict[str, bool]]]:
 
 def receipts_of(member: Membership) -> QuerySet[Judgment]:
     return (
-        Judgment.objects.filter(consent__member=member, attempts__gt=0)
+        Judgment.objects.filter(member=member, attempts__gt=0)
         .select_related("judge", "consent", "call")
         .defer("call__content", "call__inspection")
     )

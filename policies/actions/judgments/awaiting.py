@@ -16,9 +16,8 @@ from policies.models.transactions import release_connection, writing
 
 def claim_a_wait(judgment: Judgment, stack: ExitStack, received_at: datetime) -> None:
     """Mark an unsaved judgment as waited for, or give it up if too many callers wait already."""
-    call = judgment.call
-    if stack.enter_context(place_to_wait(call.team_id)):
-        judgment.deadline_at = received_at + timedelta(milliseconds=call.policy.deadline_ms)
+    if stack.enter_context(place_to_wait(judgment.member.team_id)):
+        judgment.deadline_at = received_at + timedelta(milliseconds=judgment.policy.deadline_ms)
     else:
         judgment.payload = None
         judgment.give_up("overload", "Too many callers were waiting for a judge already.")
@@ -44,5 +43,5 @@ def await_judgment(judgment: Judgment) -> None:
             finished_at=timezone.now(),
             payload=None,
         )
-        if judgment.decides:
+        if judgment.call_id and judgment.decides:
             settle_call(judgment.call_id, reason)

@@ -17,7 +17,7 @@ from policies.actions.settling import settle_call
 from policies.background import queue
 from policies.background.waiting import announce_finished
 from policies.judges.replies import Answered, Failed, Usage
-from policies.models import Judgment
+from policies.models import Call, Judgment
 from policies.models.transactions import release_connection, writing
 
 logger = logging.getLogger(__name__)
@@ -32,13 +32,12 @@ def run_judgment(judgment_id: UUID) -> None:
     """Safe to run twice: only the holder of the lease gets anywhere."""
     judgment = (
         Judgment.objects.filter(pk=judgment_id, status="pending")
-        .select_related("judge", "call__member__user", "call__member__team")
-        .defer("call__content", "call__inspection")
+        .select_related("judge", "member__user", "member__team")
         .first()
     )
     if judgment is None:
         return
-    seconds = judgment.call.policy.deadline_ms / 1000
+    seconds = judgment.policy.deadline_ms / 1000
     if judgment.deadline_at:
         seconds = (judgment.deadline_at - timezone.now()).total_seconds()
     deadline = time.monotonic() + seconds
@@ -84,7 +83,7 @@ def _obtain_and_finish(judgment: Judgment, deadline: float) -> None:
 
 
 def _from_cache_or_judge(judgment: Judgment, deadline: float) -> tuple[Answered | Failed, bool]:
-    if earlier := cached_judgment(judgment.cache_key, judgment.call.policy.cache_seconds):
+    if earlier := cached_judgment(judgment.cache_key, judgment.policy.cache_seconds):
         return consent_refusal(judgment) or Answered(earlier.answers, earlier.model, Usage()), True
     return send(judgment, deadline), False
 
@@ -97,6 +96,7 @@ def _finish(
         judgment.late = time.monotonic() > deadline
     else:
         judgment.give_up(result.reason, result.detail)
+        judgment.refused_with = result.status
     if not judgment.attempts:
         judgment.payload = None
     usage = None if reused else result.usage
@@ -108,8 +108,8 @@ def _finish(
         if not leased.select_for_update(no_key=True).exists():
             logger.warning("Judgment %s outlived its lease, and another task has it.", judgment.pk)
             return
-        if judgment.decides and not settle_call(judgment.call_id, judgment.reply):
-            judgment.late |= bool(judgment.deadline_at and judgment.answers)
+        if judgment.call_id and judgment.decides:
+            _settle(judgment, judgment.call_id)
         judgment.save()
         if usage and judgment.sent_at:
             answered = judgment.status == "answered"
@@ -117,9 +117,15 @@ def _finish(
                 judgment.judge, judgment.sent_at.date(), judgment.cost_usd, answered=answered
             )
             if judgment.model:
-                note_answering_model(judgment.judge, judgment.model, team=judgment.call.member.team)
+                note_answering_model(judgment.judge, judgment.model, team=judgment.member.team)
     if judgment.deadline_at:
         announce_finished(judgment.pk)
+
+
+def _settle(judgment: Judgment, call_id: UUID) -> None:
+    if not settle_call(call_id, judgment.reply) and judgment.answers:
+        # In time by this clock, but the caller had given up.
+        judgment.late |= Call.objects.filter(pk=call_id).exclude(unavailable_reason="").exists()
 
 
 def _note_usage(judgment: Judgment, usage: Usage) -> None:

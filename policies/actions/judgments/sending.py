@@ -87,7 +87,7 @@ def _clear_to_send(judgment: Judgment, deadline: float) -> Failed | None:
 
 def _begin_attempt(judgment: Judgment) -> Failed | None:
     """Commit the receipt, so that nothing can leave without one."""
-    member = judgment.call.member
+    member = judgment.member
     limits = current_policy(member.team).budget
     with writing():
         if limits != Budget():
@@ -106,7 +106,7 @@ def _begin_attempt(judgment: Judgment) -> Failed | None:
                 "judgment.sent",
                 judgment.pk,
                 actor=Actor(member),
-                call=str(judgment.call_id),
+                call=judgment.call_id and str(judgment.call_id),
                 judge=judgment.judge.name,
                 destination=judgment.destination,
                 consent=str(judgment.consent_id),

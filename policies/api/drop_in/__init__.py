@@ -1,0 +1,1 @@
+"""The System One protocol, for extensions and SDKs that were written for Jev."""

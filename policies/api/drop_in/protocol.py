@@ -1,0 +1,106 @@
+"""The wire: compressed bodies in, and replies that every known client can read out."""
+
+import sys
+import zlib
+from typing import Any
+from uuid import UUID
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.api.base import TeamView
+from policies.api.errors import RefusedError
+from policies.api.parsing import check_body, too_large
+from policies.engine.free_form import Content, QuestionMap, TooMuchEvidenceError
+from policies.engine.json_values import JsonObject
+from policies.engine.limits import MAX_BODY_BYTES
+from policies.engine.questions import Answers, Questions
+from policies.engine.strict_json import parse_json
+from policies.engine.validation import OpenDocument
+from policies.models import Judgment
+from policies.models.base import new_id
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_ZSTD_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 23}
+_DECOMPRESSORS: dict[str, Any] = {
+    "gzip": lambda: zlib.decompressobj(zlib.MAX_WBITS | 16),
+    "zstd": lambda: zstd.ZstdDecompressor(options=_ZSTD_WINDOW),
+}
+
+
+class SystemOneRequest(OpenDocument):
+    model: str | None = None
+    state: Content
+    questions: QuestionMap
+
+
+class DropInView(TeamView):
+    request_id: UUID | None = None
+
+    def handle_exception(self, error: Exception) -> Response:
+        if isinstance(error, TooMuchEvidenceError):
+            error = RefusedError(400, "max_tokens_exceeded", str(error))
+        response = super().handle_exception(error)
+        # Some clients read only `error`, and others only the vendor's `detail`.
+        problem = response.data["error"]
+        response.data["detail"] = {"error_type": problem["code"], "message": problem["message"]}
+        return response
+
+    def finalize_response(
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
+        request_id = str(self.request_id or new_id())
+        response["x-typesafe-request-id"] = response["x-request-id"] = request_id
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+def read_request(request: Request) -> SystemOneRequest:
+    encoding = check_body(request, encodings=tuple(_DECOMPRESSORS))
+    body = request.body if encoding is None else _decompress(request.body, encoding)
+    return SystemOneRequest.read(parse_json(body))
+
+
+def reply(questions: Questions, answers: Answers, judgment: Judgment | None) -> JsonObject:
+    answered = judgment if judgment and judgment.answers_in_time else None
+    return {
+        "model": (answered.model or answered.judge.model) if answered else "builtin",
+        "answers": {name: _complete(questions[name], answers[name]) for name in questions},
+        "usage": _usage(judgment),
+    }
+
+
+def _complete(question: JsonObject, answer: JsonObject) -> JsonObject:
+    if question["type"] != "score":
+        return answer
+    legend = {str(level): text for level, text in enumerate(question["criteria"])}
+    probabilities = dict.fromkeys(legend, 0.0) | answer["probabilities"]
+    return answer | {"legend": legend, "probabilities": probabilities}
+
+
+def _usage(judgment: Judgment | None) -> JsonObject:
+    if judgment is None or not judgment.attempts:
+        return {"input_tokens": 0, "output_tokens": 0, "cost": 0}
+    usage = {
+        "input_tokens": judgment.input_tokens,
+        "output_tokens": judgment.output_tokens,
+        "cost": judgment.cost_usd,
+    }
+    return {name: amount for name, amount in usage.items() if amount is not None}
+
+
+def _decompress(body: bytes, encoding: str) -> bytes:
+    decompressor = _DECOMPRESSORS[encoding]()
+    try:
+        plain: bytes = decompressor.decompress(body, MAX_BODY_BYTES + 1)
+    except (zlib.error, zstd.ZstdError):
+        plain = b""
+    if len(plain) > MAX_BODY_BYTES:
+        raise too_large()
+    if not decompressor.eof or decompressor.unused_data:
+        problem = f"The body is not one whole {encoding} stream with a window of at most 8 MiB."
+        raise RefusedError(400, "invalid_encoding", problem)
+    return plain

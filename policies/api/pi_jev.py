@@ -1,0 +1,39 @@
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right
+from policies.api.base import TeamView
+from policies.api.parsing import json_body
+from policies.engine.pi_jev.settings import export_settings, import_settings
+from policies.engine.policy import Policy
+from policies.engine.validation import Document
+from policies.links import site_url
+from policies.models.policy_versions import current_policy
+
+
+class ImportedDraft(Document):
+    version: int
+    policy: Policy
+    ignored: dict[str, str]
+
+
+class PiJevSettingsView(TeamView):
+    rights = {"GET": Right.READ_POLICY, "POST": Right.MANAGE_TEAM}
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """The policy as pi-jev's settings, pointed at this server. It holds no key."""
+        policy = current_policy(self.actor.team)
+        endpoint = site_url(request) + reverse("systemone")
+        return Response(export_settings(policy, policy.mode_for(self.actor.user.email), endpoint))
+
+    @extend_schema(request=OpenApiTypes.OBJECT, responses=ImportedDraft)
+    def post(self, request: Request) -> Response:
+        """A pi-jev.json laid over the policy in force, as a draft. Nothing is published."""
+        team = self.actor.team
+        policy, ignored = import_settings(json_body(request), current_policy(team))
+        draft = ImportedDraft(version=team.policy_version, policy=policy, ignored=dict(ignored))
+        return Response(draft.model_dump())

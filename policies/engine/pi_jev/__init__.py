@@ -1,0 +1,1 @@
+"""pi-jev, a single-user extension: its requests and its settings file."""
