@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 
-.PHONY: run demo test test-hosts lint
+.PHONY: run demo test test-hosts test-sdks lint
 
 run: .venv/.run
 	@$(BIN)/jevweb serve $(ARGS)
@@ -16,6 +16,10 @@ test: .venv/.test
 test-hosts: .venv/.test
 	tests/hosts/install.sh $(shell echo "$(JEVWEB_TEST_HOSTS)" | tr , ' ')
 	$(BIN)/pytest tests/hosts $(ARGS)
+
+test-sdks: .venv/.test
+	tests/sdks/install.sh
+	$(BIN)/pytest tests/sdks $(ARGS)
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check

@@ -81,6 +81,7 @@ TEAM_PAGES = {
     "remove-member": {"POST": LEAD},
     "revoke-invitation": {"POST": LEAD},
     "policy": {"GET": TEAM, "POST": LEAD},
+    "import-policy": {"GET": LEAD, "POST": LEAD},
     "publish-policy": {"POST": LEAD},
     "policy-versions": {"GET": TEAM},
     "policy-version": {"GET": TEAM},

@@ -13,6 +13,7 @@ COMMANDS = {
     "connect": "connect this machine's coding agents to a server",
     "doctor": "prove that the gate is on",
     "disconnect": "undo connect",
+    "import": "send recent history, to see what the policy would have done",
     "hook": "answer a coding agent's hook event",
 }
 
@@ -30,7 +31,8 @@ def main(argv: list[str]) -> int:
         complain(f"There is no command '{command}'. Choose from {', '.join(COMMANDS)}.")
         return 2
     try:
-        status: int = import_module(f"jevweb.client.commands.{command}").main(arguments)
+        module = "import_history" if command == "import" else command
+        status: int = import_module(f"jevweb.client.commands.{module}").main(arguments)
     except (ClientError, OSError) as error:
         complain(str(error))
         return 1

@@ -78,25 +78,30 @@ def decide_alone(error: Exception, *, can_ask: bool, counts: bool = True) -> Dec
 
 
 def submit(server: Server, run: Run, call: Call, project: Project, *, origin: str) -> JsonObject:
-    submission = {
+    submission = describe_call(call, project) | {
+        "user_request": run.prompt(),
+        "host": run.host,
+        "run_id": run.id,
+        "origin": origin,
+    }
+    seconds = last_known.deadline_seconds(last_known.settings())
+    return checked_decision(server.request("POST", "calls", submission, seconds=seconds), call)
+
+
+def describe_call(call: Call, project: Project) -> JsonObject:
+    return {
         "tool": call.tool,
         "arguments": call.arguments,
         "cwd": call.cwd,
         "project_root": project.root,
         "home": str(Path.home()),
-        "user_request": run.prompt(),
-        "host": run.host,
-        "run_id": run.id,
         "call_id": call.call_id,
         "can_ask": call.can_ask,
-        "origin": origin,
         "project_policy": project.policy,
     }
-    seconds = last_known.deadline_seconds(last_known.settings())
-    return _checked_decision(server.request("POST", "calls", submission, seconds=seconds), call)
 
 
-def _checked_decision(answer: JsonObject, call: Call) -> JsonObject:
+def checked_decision(answer: JsonObject, call: Call) -> JsonObject:
     expect(
         answer,
         id=str,

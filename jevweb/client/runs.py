@@ -16,7 +16,7 @@ from jevweb.client.events import Call
 from jevweb.client.storage import load, own_path, save
 
 # Every call carries the prompt, so a pasted log must not make them all too large.
-_PROMPT_CHARS = 20_000
+PROMPT_CHARS = 20_000
 _KEPT_SECONDS = 2 * 24 * 3600
 
 
@@ -27,7 +27,7 @@ class Run:
         self._folder = own_path("runs", _file_name(host, run_id))
 
     def remember_prompt(self, prompt: str) -> None:
-        _keep(self._folder / "prompt", prompt[:_PROMPT_CHARS])
+        _keep(self._folder / "prompt", prompt[:PROMPT_CHARS])
 
     def prompt(self) -> str | None:
         prompt = load(self._folder / "prompt")

@@ -38,7 +38,7 @@ class AdvisorySubmission(CallSubmission):
 def submit_call(submission: CallSubmission, *, actor: Actor, received_at: datetime) -> Call:
     """The call, committed and with an action."""
     key = submission.idempotency_key(actor)
-    if key and (earlier := _earlier_call(key)):
+    if key and (earlier := _earlier_call(key) or _live_original(submission, actor)):
         return earlier
     try:
         return _decide_new_call(submission, key, actor, received_at)
@@ -99,6 +99,14 @@ def _decide_new_call(
             await_judgment(primary)
             call = Call.objects.defer("content").get(pk=call.pk)
     return call
+
+
+def _live_original(submission: CallSubmission, actor: Actor) -> Call | None:
+    """History also holds the calls that were made since the device was connected."""
+    if submission.origin != "import" or not submission.run_id:
+        return None
+    of_run = actor.team.calls.filter(run_id=submission.run_id, member=actor.member, origin="live")
+    return of_run.filter(call_id=submission.call_id).exclude(action="").defer("content").first()
 
 
 def _earlier_call(key: str) -> Call | None:

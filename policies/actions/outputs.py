@@ -84,8 +84,9 @@ def _consult(
 ) -> OutputAdvice:
     """The primary judge's class where it has one in time, and otherwise the built-in judge's."""
     primary = judgments[0] if judgments else None
+    waits = check.call.mode == "enforce" or check.call.origin == "advisory"
     with ExitStack() as stack:
-        if primary and primary.status == "pending" and check.call.mode == "enforce":
+        if primary and primary.status == "pending" and waits:
             claim_a_wait(primary, stack, received_at)
         if not _save(check, advice, judgments, actor):
             return advice

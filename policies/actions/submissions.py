@@ -66,6 +66,10 @@ class CallSubmission(OpenDocument):
     def idempotency_key(self, actor: Actor) -> str | None:
         if not self.call_id or actor.token is None:
             return None
+        if self.origin == "import":
+            # History stays the same when the device gets a new token or the repository new rules.
+            history = self.model_dump(include={"host", "run_id", "call_id", "tool", "arguments"})
+            return _keyed_digest("import", str(actor.member.pk), history)
         content = self.model_dump(exclude={"occurred_at"})
         return _keyed_digest("idempotency", str(actor.token.pk), content)
 

@@ -14,7 +14,7 @@ from policies.views import (
     teams,
     tokens,
 )
-from policies.views.policy import editor, history, previews, publishing
+from policies.views.policy import editor, history, importing, previews, publishing
 
 _team_pages: list[URLPattern | URLResolver] = [
     path("approvals", approvals.inbox, name="approvals"),
@@ -41,6 +41,7 @@ _team_pages: list[URLPattern | URLResolver] = [
     path("people/<uuid:member_id>/role", people.change_role, name="change-role"),
     path("people/<uuid:member_id>/reset", people.reset_link, name="reset-link"),
     path("policy", editor.edit, name="policy"),
+    path("policy/import", importing.import_settings, name="import-policy"),
     path("policy/publish", publishing.publish, name="publish-policy"),
     path("policy/payload", previews.payload, name="sample-payload"),
     path("policy/try", previews.trial, name="try-call"),

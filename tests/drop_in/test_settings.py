@@ -1,3 +1,8 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from tests.support.cast import ok
 
 THEIRS = {
@@ -38,3 +43,26 @@ def test_a_file_becomes_a_draft_with_a_list_of_what_was_ignored(lead):
     assert "20000" in draft["ignored"]["timeoutMs"]
     assert "their-own-key" not in str(draft)
     assert ok(lead.api.get("policy"))["version"] == draft["version"] == 2
+
+
+def upload(lead, content):
+    return lead.submit("import-policy", file=SimpleUploadedFile("pi-jev.json", content))
+
+
+def test_an_uploaded_file_goes_to_review_without_its_key(lead):
+    page = upload(lead, json.dumps(THEIRS, indent=2).replace("\n", "\r\n").encode("utf-8-sig"))
+    assert "gate.thresholds.beyond_scope" in page.text
+    assert "Keys are never imported" in page.text
+    assert "their-own-key" not in page.text
+    assert ok(lead.api.get("policy"))["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b'{"gate": {,}}', "line 1, column 11"), (b"[]", "JSON object"), (b" " * 300_000, "256 KiB")],
+    ids=["broken", "list", "large"],
+)
+def test_a_bad_upload_names_the_cause(lead, content, cause):
+    page = upload(lead, content)
+    assert page.status_code == 400
+    assert cause in page.text

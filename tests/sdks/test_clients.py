@@ -68,11 +68,15 @@ def test_superqodes_live_client(team, run, system_one, tmp_path):
         "name": "gate",
         "flavor": "decision",
         "runtime": {"backend": "systemone"},
-        "systemone": {"enabled": True, "client": "live", "endpoint": f"{team.site.url}/v1/systemone"},
+        "systemone": {
+            "enabled": True,
+            "client": "live",
+            "endpoint": f"{team.site.url}/v1/systemone",
+        },
     }
     (tmp_path / "harness.yaml").write_text(json.dumps(harness))
     state = {"tool": "bash", "arguments": {"command": "make ship"}, "grant": [], "task": "Test."}
     result = run("superqode", "harness", "run", "harness.yaml", "-p", json.dumps(state), "--json")
-    print(result)
+    assert json.loads(result["content"])["action"] == "deny"
     [request] = system_one.requests
     assert request["model"] == "jev-latest"

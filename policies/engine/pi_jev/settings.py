@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 from policies.engine.errors import InvalidInputError
 from policies.engine.json_values import JsonObject
+from policies.engine.limits import MAX_POLICY_BYTES
 from policies.engine.patterns import literal_glob, names_a_tool
 from policies.engine.policy import Policy, check_policy_size, read_policy
 from policies.engine.policy_changes import flatten, nest
+from policies.engine.strict_json import parse_json
 from policies.engine.words import Mode
 
 _SAME_MEANING = {
@@ -70,6 +72,12 @@ def export_settings(policy: Policy, mode: Mode, endpoint: str) -> JsonObject:
         # pi-jev reads an empty list as its defaults.
         settings |= {f"{section}.enabled": mode != "off" and bool(tools), f"{section}.tools": tools}
     return nest(settings | {theirs: ours[key] for theirs, key in _SAME_MEANING.items()})
+
+
+def read_settings_file(content: bytes, base: Policy) -> tuple[Policy, list[Ignored]]:
+    if len(content) > MAX_POLICY_BYTES:
+        raise InvalidInputError({"": f"A policy may be at most {MAX_POLICY_BYTES // 1024} KiB."})
+    return import_settings(parse_json(content), base)
 
 
 def import_settings(document: Any, base: Policy) -> tuple[Policy, list[Ignored]]:

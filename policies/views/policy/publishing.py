@@ -1,5 +1,7 @@
 """Every way of making a draft ends here: see what it changes and would do, then publish."""
 
+from collections.abc import Sequence
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +10,7 @@ from policies.access import Actor, Right
 from policies.actions.errors import StaleVersionError
 from policies.actions.policies import publish_policy
 from policies.engine.json_values import compact
+from policies.engine.pi_jev.settings import Ignored
 from policies.engine.policy import Policy
 from policies.engine.policy_changes import changes_between, rebase
 from policies.models.policy_versions import current_policy, policy_at
@@ -46,7 +49,12 @@ def publish(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 def review_page(
-    request: HttpRequest, actor: Actor, draft: Policy, based_on: int, form: ReasonForm | None = None
+    request: HttpRequest,
+    actor: Actor,
+    draft: Policy,
+    based_on: int,
+    form: ReasonForm | None = None,
+    ignored: Sequence[Ignored] = (),
 ) -> HttpResponse:
     """If someone published meanwhile, the draft's changes are carried onto their version."""
     team, current = actor.team, current_policy(actor.team)
@@ -69,4 +77,5 @@ def review_page(
         overtaken_by=overtaken_by,
         their_changes=changes_between(base, current),
         clashes=clashes,
+        ignored=ignored,
     )

@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+from jevweb.client.events import Call
+from jevweb.client.history.base import History, RunSoFar
+from jevweb.client.json_objects import JsonObject
+
+
+class CodexHistory(History):
+    host = "codex"
+    files = "sessions/**/rollout-*.jsonl*"
+    line_types = frozenset(
+        ("session_meta", "turn_context", "response_item", "event_msg", "compacted", "world_state")
+    )
+
+    def read_line(self, row: JsonObject, run: RunSoFar) -> list[Call]:
+        payload = row["payload"]
+        if row["type"] == "session_meta":
+            run.id = payload["id"]
+        if row["type"] in ("session_meta", "turn_context"):
+            run.move_to(payload.get("cwd"))
+        # The user's messages among the response items include Codex's own instructions.
+        elif row["type"] == "event_msg" and payload.get("item", {}).get("type") == "UserMessage":
+            run.note_request(payload["item"]["content"])
+        elif row["type"] == "response_item" and payload["type"] == "function_call":
+            return [run.call(payload["name"], payload["arguments"], payload["call_id"])]
+        elif row["type"] == "response_item" and payload["type"] == "custom_tool_call":
+            return [run.call(payload["name"], {"command": payload["input"]}, payload["call_id"])]
+        return []
