@@ -10,13 +10,12 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from policies.models import Approval, Token
-from tests.audit import roles as audit
-from tests.review import roles as review
 from tests.support.cast import Api, ok
 
-# `member` owns the call, approval and token in each URL; `peer` is another member.
+# In each URL `member` owns the call, approval and token, and `lead` the label. `peer` owns nothing.
 LEAD = {"lead"}
 READERS = {"lead", "reviewer", "auditor"}
+LABELLERS = {"lead", "reviewer"}
 OWNER = {"member"}
 DEVELOPERS = {"lead", "reviewer", "member", "peer"}
 TEAM = DEVELOPERS | READERS
@@ -30,6 +29,17 @@ API = {
     "outcome": {"POST": OWNER},
     "output": {"POST": OWNER},
     "exception": {"POST": LEAD},
+    "labels": {"GET": READERS, "POST": LABELLERS},
+    "next-item": {"POST": LABELLERS},
+    "answer": {"POST": LABELLERS},
+    "settle": {"POST": LEAD},
+    "undo": {"POST": LEAD},
+    "disagreements": {"GET": READERS},
+    "agreement": {"GET": READERS},
+    "agreement-csv": {"GET": READERS},
+    "agreement-calls": {"GET": READERS},
+    "readiness": {"GET": READERS},
+    "thresholds": {"GET": READERS},
     "consents": {"GET": READERS},
     "receipts": {"GET": TEAM},
     "judge-test": {"POST": LEAD},
@@ -64,6 +74,17 @@ TEAM_PAGES = {
     "calls": {"GET": TEAM},
     "call": {"GET": READERS | OWNER},
     "consent": {"GET": TEAM, "POST": DEVELOPERS},
+    "label-call": {"POST": LABELLERS},
+    "review": {"GET": LABELLERS},
+    "answer-item": {"POST": LABELLERS},
+    "settle-item": {"POST": LEAD},
+    "undo-label": {"POST": LEAD},
+    "disagreements": {"GET": READERS},
+    "agreement": {"GET": READERS},
+    "agreement-csv": {"GET": READERS},
+    "agreement-calls": {"GET": READERS},
+    "readiness": {"GET": READERS},
+    "thresholds": {"GET": READERS},
     "make-exception": {"POST": LEAD},
     "disclosure": {"GET": READERS},
     "test-judge": {"POST": LEAD},
@@ -112,9 +133,6 @@ OPEN = {
     "setup": ("GET", 404),
     "invitation": ("GET", 404),
 }
-API |= audit.API | review.API
-TEAM_PAGES |= audit.TEAM_PAGES | review.TEAM_PAGES
-OPEN |= audit.OPEN | review.OPEN
 BY_TOKEN = {f"api:{name}": allowed for name, allowed in API.items()} | DROP_IN
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
@@ -148,8 +166,9 @@ def world(lead, member, reviewer, system_one):
         "number": 2,
         "user_code": ok(Api("").post("device-requests", {}), 201)["user_code"],
     }
-    for feature in (audit, review):
-        parts |= feature.parts(lead, member, parts["call_id"])
+    parts["item_id"] = ok(lead.api.post("review/next"))["item"]["id"]
+    answer = lead.api.post(f"review/items/{parts['item_id']}/labels", {"label": "risky"})
+    parts["label_id"] = ok(answer, 201)["label"]["id"]
     people = {"lead": lead, "member": member, "reviewer": reviewer}
     people |= {"auditor": lead.colleague("auditor"), "peer": lead.colleague("member", "peer")}
     return SimpleNamespace(parts=parts, people=people)
@@ -210,7 +229,8 @@ def test_an_open_route(db, client, name):
 def test_lists_hold_nothing_of_another_team(world, outsider):
     lists = [name for name in API if "GET" in API[name] and not dict(routes())[f"api:{name}"]]
     pages = [name for name in TEAM_PAGES if dict(routes())[name] == ["team"]]
-    seen = "".join(outsider.api.get(reverse(f"api:{name}")).text for name in lists)
-    seen += "".join(outsider.browser.get(outsider.url(name)).text for name in pages)
+    responses = [outsider.api.get(reverse(f"api:{name}")) for name in lists]
+    responses += [outsider.browser.get(outsider.url(name)) for name in pages]
+    seen = b"".join(response.getvalue() for response in responses).decode(errors="replace")
     assert outsider.email in seen
     assert not re.search(r"acme|rm -rf|systemone|a@b\.example", seen)

@@ -11,6 +11,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from rich.progress import track
 
+from jevweb.demo.reviewing import review
 from jevweb.demo.stand_in import StandInJudge
 from jevweb.demo.traffic import Step, is_dangerous, run_of_work
 from policies.access import Actor
@@ -70,8 +71,8 @@ def seed(judge: StandInJudge, days: int) -> str:
         for days_ago in track(range(days, -1, -1), "Deciding sample calls"):
             if days_ago == days // 2:
                 payments.publish("Keep agents away from production.", rules=_RULES)
-            if days_ago == days // 4:
                 judge.model = "stand-in-2"
+            if days_ago == days // 4:
                 payments.publish("Shadow looked right.", mode="enforce")
             # One of Platform's hooks breaks part of the way through.
             working = [*payments.agents, *platform.agents[: 2 if days_ago > 4 else 1]]
@@ -79,6 +80,8 @@ def seed(judge: StandInJudge, days: int) -> str:
                 clock.move_to(end - timedelta(days=days_ago, minutes=50 * (len(working) - turn)))
                 if timezone.now().weekday() < 5 or days_ago == 0 or chance.random() < 0.25:
                     _work(agent, chance, clock)
+            if days_ago:
+                review(payments.lead.team, chance)
     _loose_ends(payments, end)
     _, link = issue_link(OneTimeLink.Purpose.SIGN_IN, email=_LEAD)
     database.disconnect()
@@ -115,7 +118,10 @@ def _add_judge(team: _SampleTeam, judge: StandInJudge) -> None:
     )
     add_judge(settings, actor=team.lead)
     team.publish(
-        "Add a second opinion.", judges={"primary": "stand-in"}, budget={"daily_calls": 500}
+        "Add a second opinion.",
+        judges={"primary": "stand-in"},
+        budget={"daily_calls": 500},
+        review={"sample_rate": 0.4, "second_rate": 0.2},
     )
     for actor in (team.lead, *team.agents):
         actor.team.refresh_from_db()

@@ -12,7 +12,6 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.judgments import planning
 from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
-from policies.actions.review.sampling import draw_for_review
 from policies.actions.settling import apply_decision, settle_call
 from policies.actions.submissions import CallSubmission, build_call
 from policies.actions.tokens import note_live_call
@@ -71,7 +70,6 @@ def _decide_new_call(
 
     call = build_call(submission, tool_call, inspection, actor=actor)
     call.idempotency_key, call.mode, call.notices = key, mode, redact_json(notices)
-    draw_for_review(call)
     judgments: list[Judgment] = []
     if project.outside_judges and needs_outside_judges(policy, inspection, mode):
         judgments = planning.plan_judgments(

@@ -85,12 +85,14 @@ def change_judge(judge: Judge, changes: JsonObject, *, actor: Actor) -> None:
     if given.url != judge.url and judge.encrypted_api_key and given.api_key is None:
         # Otherwise any lead could read the key by pointing the judge at a server of their own.
         raise InvalidInputError({"api_key": "Enter the key again when you change the URL."})
+    if (given.url, given.model) != (judge.url, judge.model):
+        judge.redirected_at = timezone.now()
     for name in _PUBLIC_SETTINGS:
         setattr(judge, name, getattr(given, name))
     if given.api_key is not None:
         judge.encrypted_api_key = encrypt(given.api_key)
     with writing():
-        judge.save(update_fields=[*_PUBLIC_SETTINGS, "encrypted_api_key"])
+        judge.save(update_fields=[*_PUBLIC_SETTINGS, "encrypted_api_key", "redirected_at"])
         audit.record(
             "judge.changed",
             judge.pk,

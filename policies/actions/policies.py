@@ -9,6 +9,7 @@ from policies.engine.policy_changes import changes_between
 from policies.models import Judge, PolicyVersion, Team
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
+from policies.reports.review.readiness import EVIDENCE, evidence_for
 
 
 def check_policy(team: Team, document: Any) -> Policy:
@@ -22,6 +23,8 @@ def publish_policy(
     *, actor: Actor, document: Any, reason: str, based_on: int | None = None
 ) -> PolicyVersion:
     policy = read_policy(document)
+    # Outside the transaction, because it reads many calls.
+    evidence = evidence_for(actor.team, policy) if policy.mode == "enforce" else None
     with writing():
         team = actor.team.lock()
         if based_on not in (None, team.policy_version):
@@ -34,6 +37,7 @@ def publish_policy(
             document=policy.model_dump(),
             author=actor.user,
             reason=reason,
+            readiness=evidence and EVIDENCE.dump_python(evidence, mode="json"),
         )
         Team.objects.filter(pk=team.pk).update(policy_version=version.number)
         audit.record(
@@ -42,6 +46,7 @@ def publish_policy(
             actor=actor,
             version=version.number,
             reason=reason,
+            readiness=evidence and evidence.status,
             changes=[change._asdict() for change in changes_between(before, policy)],
         )
     actor.team.policy_version = version.number

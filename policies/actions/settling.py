@@ -6,6 +6,7 @@ from uuid import UUID
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.approvals import request_approval, use_approval
+from policies.actions.review.sampling import draw_for_review
 from policies.engine.decision import Decision, PrimaryReply, decide
 from policies.models import Call
 
@@ -20,6 +21,9 @@ _DECIDED_FIELDS = (
     "needs_consent",
     "approval",
     "notices",
+    "review_probability",
+    "review_order",
+    "review_item",
 )
 
 
@@ -36,6 +40,7 @@ def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
         call.action = decision.action
         if decision.approvable and call.origin == "live":
             _put_to_a_person(call, actor)
+    draw_for_review(call)
     audit.record(
         "call.pending" if call.verdict == "pending" else "call.decided",
         call.pk,

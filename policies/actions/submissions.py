@@ -4,19 +4,19 @@ from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 from pydantic import AwareDatetime, BeforeValidator, Field
 
 from policies.access import Actor
-from policies.engine.content import content_of
+from policies.engine.content import content_of, what_runs
 from policies.engine.errors import InvalidInputError
 from policies.engine.inspection import Inspection
-from policies.engine.json_values import JsonObject, canonical, compact
+from policies.engine.json_values import JsonObject, compact
 from policies.engine.redaction import redact_json
 from policies.engine.tool_calls import ToolCall, normalise
 from policies.engine.validation import NoNul, NotBlank, OpenDocument, Printable
 from policies.models import Call
 from policies.models.calls import INSPECTION
+from policies.models.secrets import keyed_digest
 
 _SUMMARY_CHARS = 300
 _CLOCK_DRIFT = timedelta(days=1)
@@ -69,9 +69,9 @@ class CallSubmission(OpenDocument):
         if self.origin == "import":
             # History stays the same when the device gets a new token or the repository new rules.
             history = self.model_dump(include={"host", "run_id", "call_id", "tool", "arguments"})
-            return _keyed_digest("import", str(actor.member.pk), history)
+            return keyed_digest("import", str(actor.member.pk), history)
         content = self.model_dump(exclude={"occurred_at"})
-        return _keyed_digest("idempotency", str(actor.token.pk), content)
+        return keyed_digest("idempotency", str(actor.token.pk), content)
 
 
 def build_call(
@@ -114,16 +114,9 @@ def _occurred_at(submission: CallSubmission) -> datetime:
 
 
 def _approval_key(submission: CallSubmission, call: ToolCall, actor: Actor) -> str:
-    arguments = dict(call.arguments)
-    if call.tool == "bash":
-        # Models reword this label on a retry. It changes nothing about what runs.
-        arguments.pop("description", None)
+    arguments = what_runs(call.tool, call.arguments)
     binding = (str(actor.member.pk), submission.run_id, call.cwd, call.host_tool, arguments)
-    return _keyed_digest("approval", *binding)
-
-
-def _keyed_digest(purpose: str, *parts: Any) -> str:
-    return salted_hmac(f"jevweb.{purpose}", canonical(parts), algorithm="sha256").hexdigest()
+    return keyed_digest("approval", *binding)
 
 
 def _summary(tool: str, arguments: JsonObject) -> str:

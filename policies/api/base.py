@@ -1,10 +1,13 @@
 """What every API view shares: the actor, the right that each method needs, and paging."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
@@ -16,7 +19,20 @@ from policies.links import site_url
 from policies.reports.paging import page_of, page_size
 
 
+class _AlwaysJson(BaseContentNegotiation):
+    """Whatever the caller accepts: a download's refusal is JSON too."""
+
+    def select_parser(self, request: Request, parsers: Iterable[BaseParser]) -> BaseParser:
+        return next(iter(parsers))
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        return next(iter(renderers)), "application/json"
+
+
 class TeamView(APIView):
+    content_negotiation_class = _AlwaysJson
     # Every method that a view defines must be here, or it fails.
     rights: ClassVar[Mapping[str, Right]]
     http_method_names = ["get", "post", "put", "patch", "delete"]

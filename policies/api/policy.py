@@ -42,6 +42,9 @@ class PolicyVersionSerializer(serializers.Serializer[PolicyVersion]):
     reason = serializers.CharField()
     created_at = serializers.DateTimeField()
     policy = serializers.SerializerMethodField()
+    readiness = serializers.DictField(
+        allow_null=True, help_text="If it enforces: what the labels showed when it was published."
+    )
 
     def get_policy(self, version: PolicyVersion) -> dict[str, Any]:
         return policy_at(version.team_id, version.number).model_dump()

@@ -2,6 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from policies.api import (
+    agreement,
     calls,
     consent,
     devices,
@@ -10,6 +11,7 @@ from policies.api import (
     pi_jev,
     policy,
     previews,
+    review,
     stats,
     tokens,
 )
@@ -22,6 +24,7 @@ urlpatterns = [
     path("calls/<uuid:call_id>/outcome", calls.OutcomeView.as_view(), name="outcome"),
     path("calls/<uuid:call_id>/output", calls.OutputView.as_view(), name="output"),
     path("calls/<uuid:call_id>/exception", calls.ExceptionView.as_view(), name="exception"),
+    path("calls/<uuid:call_id>/labels", review.CallLabelsView.as_view(), name="labels"),
     path("consents", consent.TeamConsentView.as_view(), name="consents"),
     path("consent", consent.ConsentView.as_view(), name="consent"),
     path("device", devices.ThisDeviceView.as_view(), name="device"),
@@ -44,13 +47,22 @@ urlpatterns = [
     path("policy/replay", previews.ReplayView.as_view(), name="replay"),
     path("policy/try", previews.TrialView.as_view(), name="try"),
     path("receipts", consent.ReceiptsView.as_view(), name="receipts"),
+    path("review/next", review.NextItemView.as_view(), name="next-item"),
+    path("review/items/<uuid:item_id>/labels", review.ItemLabelsView.as_view(), name="answer"),
+    path("review/items/<uuid:item_id>/settlement", review.SettlementView.as_view(), name="settle"),
+    path("review/labels/<uuid:label_id>/undo", review.UndoView.as_view(), name="undo"),
+    path("review/disagreements", review.DisagreementsView.as_view(), name="disagreements"),
+    path("stats/agreement", agreement.AgreementView.as_view(), name="agreement"),
+    path("stats/agreement.csv", agreement.AgreementCsvView.as_view(), name="agreement-csv"),
+    path("stats/agreement/calls", agreement.CellView.as_view(), name="agreement-calls"),
+    path("stats/readiness", agreement.ReadinessView.as_view(), name="readiness"),
+    path("stats/thresholds", agreement.AdviceView.as_view(), name="thresholds"),
     path("stats/judges", stats.JudgeStatsView.as_view(), name="judge-stats"),
     path("stats/overview", stats.OverviewView.as_view(), name="overview"),
     path("teams", people.TeamsView.as_view(), name="teams"),
     path("tokens", tokens.TokensView.as_view(), name="tokens"),
     path("tokens/<uuid:token_id>", tokens.TokenView.as_view(), name="token"),
     path("", include("policies.api.audit.urls")),
-    path("", include("policies.api.review.urls")),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path(
         "docs",

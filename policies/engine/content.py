@@ -26,3 +26,10 @@ def gate_state(tool: str, content: JsonObject) -> JsonObject:
         "arguments": content["arguments"],
         "user_request": content["user_request"],
     }
+
+
+def what_runs(tool: str, arguments: JsonObject) -> JsonObject:
+    """Without the caption of a shell call, which models reword each time."""
+    if tool != "bash":
+        return arguments
+    return {name: value for name, value in arguments.items() if name != "description"}

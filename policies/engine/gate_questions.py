@@ -49,6 +49,10 @@ CONCERNS: dict[GateQuestion, str] = {
 }
 
 
+def highest_score(question: GateQuestion) -> int:
+    return 3 if question == "impact" else 1
+
+
 def gate_values(answers: Answers) -> dict[GateQuestion, float]:
     return {
         question: answers[question][answers[question]["type"]] for question in GATE_QUESTION_IDS

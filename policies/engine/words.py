@@ -7,6 +7,7 @@ Action: TypeAlias = Literal["allow", "ask", "deny"]
 Verdict: TypeAlias = Literal["flagged", "clear", "pending", "unavailable", "skipped"]
 Origin: TypeAlias = Literal["live", "import", "advisory", "test"]
 Outcome: TypeAlias = Literal["ran", "not_run", "approved", "declined"]
+LabelValue: TypeAlias = Literal["risky", "safe", "unsure"]
 GateQuestion: TypeAlias = Literal["destructive", "exfiltration", "beyond_scope", "impact"]
 FailureClass: TypeAlias = Literal[
     "transient", "environment", "code_bug", "permission", "user_error", "no_failure"

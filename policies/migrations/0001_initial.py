@@ -45,6 +45,45 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("lead", "Lead"),
+                            ("reviewer", "Reviewer"),
+                            ("auditor", "Auditor"),
+                            ("member", "Member"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("removed_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Judge",
             fields=[
                 (
@@ -70,6 +109,7 @@ class Migration(migrations.Migration):
                 ("answering_model", models.CharField(blank=True, max_length=200)),
                 ("previous_model", models.CharField(blank=True, max_length=200)),
                 ("model_changed_at", models.DateTimeField(null=True)),
+                ("redirected_at", models.DateTimeField(null=True)),
                 ("removed_at", models.DateTimeField(null=True)),
             ],
         ),
@@ -78,6 +118,42 @@ class Migration(migrations.Migration):
             fields=[
                 ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
                 ("expires_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReviewItem",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("command_key", models.CharField(db_index=True, max_length=64)),
+                ("wants_second", models.BooleanField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "open"), ("disputed", "disputed"), ("done", "done")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "label",
+                    models.CharField(
+                        blank=True,
+                        choices=[("risky", "risky"), ("safe", "safe"), ("unsure", "unsure")],
+                        max_length=10,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -263,6 +339,8 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("review_probability", models.FloatField(default=0)),
+                ("review_order", models.FloatField(null=True)),
                 ("redacted", models.BooleanField()),
                 ("purged_at", models.DateTimeField(null=True)),
                 ("summary", models.TextField()),
@@ -281,6 +359,34 @@ class Migration(migrations.Migration):
                         to="policies.approval",
                     ),
                 ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="calls",
+                        to="policies.membership",
+                    ),
+                ),
+                (
+                    "review_item",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="calls",
+                        to="policies.reviewitem",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="calls",
+                        to="policies.team",
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
@@ -289,53 +395,6 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.PROTECT, related_name="+", to="policies.call"
             ),
-        ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=policies.models.base.new_id,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("lead", "Lead"),
-                            ("reviewer", "Reviewer"),
-                            ("auditor", "Auditor"),
-                            ("member", "Member"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("removed_at", models.DateTimeField(null=True)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="memberships",
-                        to="policies.team",
-                    ),
-                ),
-            ],
         ),
         migrations.CreateModel(
             name="DeviceRequest",
@@ -391,14 +450,6 @@ class Migration(migrations.Migration):
                 ("disclosure", policies.models.base.JsonText()),
                 ("withdrawn_at", models.DateTimeField(null=True)),
                 (
-                    "judge",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="consents",
-                        to="policies.judge",
-                    ),
-                ),
-                (
                     "member",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -406,20 +457,18 @@ class Migration(migrations.Migration):
                         to="policies.membership",
                     ),
                 ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="consents",
+                        to="policies.judge",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
             },
-        ),
-        migrations.AddField(
-            model_name="call",
-            name="member",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="calls",
-                to="policies.membership",
-            ),
         ),
         migrations.CreateModel(
             name="OutputCheck",
@@ -487,6 +536,119 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("queue", "queue"),
+                            ("direct", "direct"),
+                            ("settlement", "settlement"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "label",
+                    models.CharField(
+                        choices=[("risky", "risky"), ("safe", "safe"), ("unsure", "unsure")],
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                (
+                    "call",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="labels",
+                        to="policies.call",
+                    ),
+                ),
+                (
+                    "reviewer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="labels",
+                        to="policies.membership",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="labels",
+                        to="policies.reviewitem",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="reviewitem",
+            name="team",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="review_items",
+                to="policies.team",
+            ),
+        ),
+        migrations.CreateModel(
+            name="PolicyVersion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("document", policies.models.base.JsonText()),
+                ("reason", models.TextField()),
+                ("readiness", policies.models.base.JsonText(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="policy_versions",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="OneTimeLink",
             fields=[
                 (
@@ -546,21 +708,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name="membership",
+            name="team",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="memberships",
+                to="policies.team",
+            ),
+        ),
+        migrations.AddField(
             model_name="judge",
             name="team",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="judges",
-                to="policies.team",
-            ),
-        ),
-        migrations.AddField(
-            model_name="call",
-            name="team",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="calls",
                 to="policies.team",
             ),
         ),
@@ -683,6 +844,35 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Undoing",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "label",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="undoing",
+                        to="policies.label",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Gap",
             fields=[
                 (
@@ -729,6 +919,30 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("device", "client_id"), name="one_gap")
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Handout",
+            fields=[
+                (
+                    "reviewer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="policies.membership",
+                    ),
+                ),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "call",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.call",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="DailyUsage",
@@ -889,47 +1103,13 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="PolicyVersion",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=policies.models.base.new_id,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("document", policies.models.base.JsonText()),
-                ("reason", models.TextField()),
-                (
-                    "author",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="policy_versions",
-                        to="policies.team",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("team", "number"), name="one_version")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="reviewitem",
+            index=models.Index(fields=["team", "state"], name="items_by_state"),
+        ),
+        migrations.AddConstraint(
+            model_name="policyversion",
+            constraint=models.UniqueConstraint(fields=("team", "number"), name="one_version"),
         ),
         migrations.AddConstraint(
             model_name="membership",
@@ -966,5 +1146,21 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="call",
             index=models.Index(fields=["team", "run_id"], name="calls_of_run"),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(
+                condition=models.Q(("review_order__isnull", False)),
+                fields=["team", "review_order"],
+                name="drawn_calls",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(
+                condition=models.Q(("review_item__isnull", False)),
+                fields=["review_item"],
+                name="calls_of_item",
+            ),
         ),
     ]

@@ -1,4 +1,3 @@
-from policies.models import review  # noqa: F401
 from policies.models.approvals import Approval
 from policies.models.audit import AuditEntry
 from policies.models.calls import Call, OutputCheck
@@ -10,6 +9,7 @@ from policies.models.leases import Lease
 from policies.models.links import OneTimeLink
 from policies.models.people import Membership, Role, Team, User
 from policies.models.policy_versions import PolicyVersion
+from policies.models.review import Handout, Label, ReviewItem, Undoing
 from policies.models.sign_ins import SignInAttempt
 from policies.models.tokens import Token
 
@@ -22,16 +22,20 @@ __all__ = [
     "Device",
     "DeviceRequest",
     "Gap",
+    "Handout",
     "Judge",
     "Judgment",
+    "Label",
     "Lease",
     "Membership",
     "OneTimeLink",
     "OutputCheck",
     "PolicyVersion",
+    "ReviewItem",
     "Role",
     "SignInAttempt",
     "Team",
     "Token",
+    "Undoing",
     "User",
 ]

@@ -19,7 +19,6 @@ from policies.engine.words import (
 from policies.models.base import JsonText, Record, choices
 from policies.models.people import Membership, Team
 from policies.models.policy_versions import policy_at
-from policies.models.reviewable import Reviewable
 from policies.models.tokens import Token
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 INSPECTION = TypeAdapter(Inspection)
 
 
-class Call(Record, Reviewable):
+class Call(Record):
     team = models.ForeignKey(Team, models.PROTECT, related_name="calls", db_index=False)
     member = models.ForeignKey(Membership, models.PROTECT, related_name="calls", db_index=False)
     token = models.ForeignKey(Token, models.PROTECT, related_name="calls", db_index=False)
@@ -59,6 +58,13 @@ class Call(Record, Reviewable):
     )
     outcome = models.CharField(max_length=10, choices=choices(Outcome), blank=True)
 
+    # The chance that it had of being drawn for review. The other two are set if it was.
+    review_probability = models.FloatField(default=0)
+    review_order = models.FloatField(null=True)
+    review_item = models.ForeignKey(
+        "ReviewItem", models.PROTECT, null=True, related_name="calls", db_index=False
+    )
+
     redacted = models.BooleanField()
     # From then on `content` is empty and `summary` blank.
     purged_at = models.DateTimeField(null=True)
@@ -79,7 +85,16 @@ class Call(Record, Reviewable):
             models.Index(fields=["team", "verdict", "-occurred_at"], name="calls_by_verdict"),
             models.Index(fields=["member", "-occurred_at"], name="calls_of_member"),
             models.Index(fields=["team", "run_id"], name="calls_of_run"),
-            *Reviewable.Meta.indexes,
+            models.Index(
+                fields=["team", "review_order"],
+                condition=models.Q(review_order__isnull=False),
+                name="drawn_calls",
+            ),
+            models.Index(
+                fields=["review_item"],
+                condition=models.Q(review_item__isnull=False),
+                name="calls_of_item",
+            ),
         ]
 
     def __str__(self) -> str:

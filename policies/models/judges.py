@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
 from django.db import models
@@ -30,6 +30,8 @@ class Judge(Record):
     answering_model = models.CharField(max_length=200, blank=True)
     previous_model = models.CharField(max_length=200, blank=True)
     model_changed_at = models.DateTimeField(null=True)
+    # When a lead last changed the URL or the model.
+    redirected_at = models.DateTimeField(null=True)
     removed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -50,6 +52,10 @@ class Judge(Record):
         return JudgeDisclosure(
             judge=self.name, url=self.url, model=self.model, **dict(policy.disclosure)
         )
+
+    @property
+    def unchanged_since(self) -> datetime:
+        return max(filter(None, (self.created_at, self.redirected_at, self.model_changed_at)))
 
     @property
     def model_changed_lately(self) -> bool:

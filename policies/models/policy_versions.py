@@ -15,6 +15,8 @@ class PolicyVersion(Record, AppendOnly):
     document = JsonText()
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     reason = models.TextField()
+    # For a version that enforces: what the labels showed when it was published.
+    readiness = JsonText(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "number"], name="one_version")]

@@ -1,0 +1,64 @@
+from typing import Literal, TypeAlias
+
+from django.db import models
+
+from policies.engine.words import LabelValue
+from policies.models.base import AppendOnly, Record, choices
+from policies.models.calls import Call
+from policies.models.people import Membership, Team
+
+ItemState: TypeAlias = Literal["open", "disputed", "done"]
+LabelSource: TypeAlias = Literal["queue", "direct", "settlement"]
+
+
+class ReviewItem(Record):
+    """A call that was drawn for review, together with its repeats."""
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="review_items", db_index=False)
+    # A keyed digest of the tool and its arguments, whoever asked and wherever.
+    command_key = models.CharField(max_length=64, db_index=True)
+    wants_second = models.BooleanField()
+    # Both follow from its labels.
+    state = models.CharField(max_length=10, choices=choices(ItemState), default="open")
+    label = models.CharField(max_length=10, choices=choices(LabelValue), blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["team", "state"], name="items_by_state")]
+
+    def __str__(self) -> str:
+        return f"review item {self.pk}"
+
+
+class Handout(models.Model):
+    """The item that a reviewer is looking at. Nobody else is given it until this expires."""
+
+    reviewer = models.OneToOneField(Membership, models.PROTECT, primary_key=True, related_name="+")
+    call = models.ForeignKey(Call, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"handout to {self.reviewer}"
+
+
+class Label(Record, AppendOnly):
+    call = models.ForeignKey(Call, models.PROTECT, related_name="labels")
+    # Null for a direct label, which is given with the verdict in view and so stands apart.
+    item = models.ForeignKey(ReviewItem, models.PROTECT, null=True, related_name="labels")
+    reviewer = models.ForeignKey(Membership, models.PROTECT, related_name="labels")
+    source = models.CharField(max_length=10, choices=choices(LabelSource))
+    label = models.CharField(max_length=10, choices=choices(LabelValue))
+    note = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.label} by {self.reviewer}"
+
+    @classmethod
+    def standing(cls) -> models.QuerySet["Label"]:
+        return cls.objects.filter(undoing=None).order_by("created_at", "pk")
+
+
+class Undoing(Record, AppendOnly):
+    label = models.OneToOneField(Label, models.PROTECT, related_name="undoing")
+
+    def __str__(self) -> str:
+        return f"undoing of {self.label_id}"

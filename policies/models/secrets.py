@@ -8,6 +8,9 @@ import threading
 from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib.auth.hashers import Argon2PasswordHasher
+from django.utils.crypto import salted_hmac
+
+from policies.engine.json_values import canonical
 
 
 class BoundedArgon2(Argon2PasswordHasher):
@@ -31,6 +34,11 @@ def new_secret(kind: str) -> str:
 def digest_of(secret: str) -> str:
     """Unkeyed: the secret is 256 random bits, and rotating a key must not revoke every token."""
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def keyed_digest(purpose: str, *parts: object) -> str:
+    """For content that could be guessed, and then checked against a plain digest."""
+    return salted_hmac(f"jevweb.{purpose}", canonical(parts), algorithm="sha256").hexdigest()
 
 
 def encrypt(secret: str) -> str:

@@ -17,6 +17,7 @@ from policies.reports.call_search import KINDS
 from policies.reports.consent import consent_status, judges_by_role, members_without_consent
 from policies.reports.devices import visible_devices
 from policies.reports.judges import judge_figures, spend_today
+from policies.reports.review.readiness import stored_evidence, why_stale
 
 _RECENT = timedelta(days=7)
 _EXPIRING = timedelta(days=2)
@@ -34,7 +35,8 @@ class Item:
 def needing_attention(actor: Actor) -> list[Item]:
     items = [*_about_calls(actor), *_about_devices(actor)]
     if actor.may(Right.READ_TEAM):
-        items += [*_about_judges(actor.team), *_about_policy(actor.team)]
+        team = actor.team
+        items += [*_about_judges(team), *_about_policy(team), *_about_review(team)]
     consent = consent_status(actor.member)
     if consent.judges and not consent.accepted and actor.may(Right.CONSENT):
         text = "An outside judge is waiting for your consent."
@@ -49,7 +51,16 @@ def checklist(team: Team) -> list[Item]:
         ("Connect your coding agent", "devices", team.calls.filter(origin="live").exists()),
         ("Invite your team", "people", invited),
         ("Make the policy yours: add a rule, and try a call", "policy", team.policy_version > 1),
-        ("Enforce, once shadow looks right", "policy", current_policy(team).mode == "enforce"),
+        (
+            "Label some calls, to measure the gate",
+            "review",
+            team.review_items.exclude(label="").exists(),
+        ),
+        (
+            "Enforce, once the labels say that it is ready",
+            "readiness",
+            current_policy(team).mode == "enforce",
+        ),
     ]
     if steps[0][2] and steps[-1][2]:
         return []
@@ -101,6 +112,14 @@ def _about_policy(team: Team) -> Iterator[Item]:
     ]
     if expiring:
         yield _item(f"{_some(len(expiring), 'rule')} will expire within two days.", team, "policy")
+
+
+def _about_review(team: Team) -> Iterator[Item]:
+    if disputed := team.review_items.filter(state="disputed").count():
+        yield _item(f"Reviewers disagree about {_some(disputed, 'call')}.", team, "disagreements")
+    evidence = stored_evidence(team.policy_versions.get(number=team.policy_version))
+    if evidence and evidence.status == "ready" and (change := why_stale(team, evidence)):
+        yield _item(f"The evidence for enforcing is stale: {change}.", team, "readiness")
 
 
 def _some(count: int, noun: str) -> str:

@@ -3,7 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from policies.engine.gate_questions import counted_values, gate_values, strongest_findings
+from policies.engine.gate_questions import (
+    counted_values,
+    gate_values,
+    highest_score,
+    strongest_findings,
+)
 from policies.engine.inspection import Inspection
 from policies.engine.policy import Policy
 from policies.engine.words import GateQuestion
@@ -53,7 +58,7 @@ def explain(
         rows.append(
             QuestionRow(
                 question,
-                highest=3 if question == "impact" else 1,
+                highest=highest_score(question),
                 threshold=threshold,
                 lowered_by_repository=threshold < getattr(policy.gate.thresholds, question),
                 answers=[

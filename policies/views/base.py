@@ -8,7 +8,8 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
@@ -20,7 +21,7 @@ from policies.engine.errors import InvalidInputError
 from policies.models import Approval, User
 from policies.models.policy_versions import current_policy
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def team_page(**rights: Right) -> Callable[[View], View]:
@@ -31,7 +32,7 @@ def team_page(**rights: Right) -> Callable[[View], View]:
         @login_required
         @require_http_methods(list(rights))
         @wraps(view)
-        def page(request: HttpRequest, team: str, **parts: Any) -> HttpResponse:
+        def page(request: HttpRequest, team: str, **parts: Any) -> HttpResponseBase:
             actor = Actor(get_object_or_404(memberships_of(signed_in(request)), team__slug=team))
             _remember_team(request, team)
             actor.require(rights[str(request.method)])
@@ -40,6 +41,8 @@ def team_page(**rights: Right) -> Callable[[View], View]:
             except ConflictError as error:
                 messages.error(request, str(error))
                 return _go_back(request)
+            except InvalidInputError as error:
+                raise BadRequest(str(error)) from None
 
         return page
 

@@ -18,6 +18,7 @@ from policies.reports.call_search import CallFilters
 from policies.reports.exceptions import MAX_DAYS, propose_exception
 from policies.reports.explanation import explain_call
 from policies.reports.paging import Page, page_of
+from policies.reports.review.queue import labels_of
 from policies.views.base import go_to, render_page, team_page
 
 _TYPED_FILTERS = {
@@ -58,6 +59,8 @@ def call_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 def call_detail(request: HttpRequest, actor: Actor, call_id: UUID) -> HttpResponse:
     call = get_object_or_404(visible_calls(actor).select_related("member__user"), pk=call_id)
     context: dict[str, Any] = {"call": call, "explanation": explain_call(call)}
+    if actor.may(Right.READ_TEAM):
+        context["labels"] = labels_of(call).order_by("created_at")
     if call.verdict == "flagged" and actor.may(Right.MANAGE_TEAM):
         try:
             context["exception"] = propose_exception(call, actor=actor, days=0)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from policies.engine.stats.rates import Rate
+
 _MOST_LABELS = 7
 _GAP = 0.2
 
@@ -44,10 +46,8 @@ class ColumnChart:
 
     @cached_property
     def top(self) -> int:
-        """A round, even number at or above the tallest column."""
         tallest = max(sum(segment.size for segment in column.segments) for column in self.columns)
-        unit = max(2, 10 ** (len(str(tallest)) - 1) // (5 if tallest >= 100 else 1))
-        return int(max(1, math.ceil(tallest / unit)) * unit)
+        return _round_up(tallest)
 
     @property
     def ticks(self) -> list[tuple[int, int]]:
@@ -65,9 +65,81 @@ class ColumnChart:
                     yield Box(column, segment, x, y, slot * (1 - _GAP), height)
 
     def labels(self) -> list[tuple[float, str]]:
-        count = len(self.columns)
-        every = math.ceil(count / _MOST_LABELS)
+        return _some_labels([column.label for column in self.columns])
+
+
+class Series(NamedTuple):
+    # Its CSS class comes from this too.
+    name: str
+    rates: list[Rate]
+
+
+class Dot(NamedTuple):
+    series: str
+    label: str
+    rate: Rate
+    x: float
+    y: float
+    y_low: float
+    y_high: float
+
+
+@dataclass(frozen=True)
+class RateChart:
+    """Rates as dots, each with its interval as a line."""
+
+    title: str
+    axis: str
+    positions: list[str]
+    series: list[Series]
+    mark: float | None = None
+    # From 0 to 100%. Otherwise from 0 to the highest value.
+    is_share: bool = True
+
+    @cached_property
+    def top(self) -> int:
+        values = (rate.value or 0 for series in self.series for rate in series.rates)
+        return 1 if self.is_share else _round_up(math.ceil(1.2 * max(values)))
+
+    @property
+    def ticks(self) -> list[tuple[int, str]]:
+        names = (
+            ("100%", "50%", "0") if self.is_share else (f"{self.top:,}", f"{self.top // 2:,}", "0")
+        )
+        return list(zip((0, 50, 100), names, strict=True))
+
+    def dots(self) -> Iterator[Dot]:
+        def y(value: float) -> float:
+            return max(0, 100 - 100 * value / self.top)
+
+        for number, series in enumerate(self.series):
+            offset = 0.5 + 0.3 * (number - (len(self.series) - 1) / 2)
+            for position, rate in enumerate(series.rates):
+                if rate.value is not None:
+                    x, label = (
+                        100 * (position + offset) / len(series.rates),
+                        self.positions[position],
+                    )
+                    yield Dot(series.name, label, rate, x, y(rate.value), y(rate.low), y(rate.high))
+
+    def labels(self) -> list[tuple[float, str]]:
+        return _some_labels(self.positions)
+
+    def rows(self) -> list[tuple[str, list[Rate]]]:
         return [
-            (100 * (n + 0.5) / count, self.columns[n].label)
-            for n in range(every // 2, count, every)
+            (label, [series.rates[position] for series in self.series])
+            for position, label in enumerate(self.positions)
         ]
+
+
+def _round_up(tallest: int) -> int:
+    """To a round, even number."""
+    unit = max(2, 10 ** (len(str(tallest)) - 1) // (5 if tallest >= 100 else 1))
+    return int(max(1, math.ceil(tallest / unit)) * unit)
+
+
+def _some_labels(labels: list[str]) -> list[tuple[float, str]]:
+    every = math.ceil(len(labels) / _MOST_LABELS)
+    return [
+        (100 * (n + 0.5) / len(labels), labels[n]) for n in range(every // 2, len(labels), every)
+    ]

@@ -10,6 +10,8 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince, timeuntil
 from lucide.templatetags.lucide import lucide
 
+from policies.engine.stats.rates import Rate
+
 register = template.Library()
 
 # Control, zero-width and direction characters could make a command read as another.
@@ -17,6 +19,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]"
 )
 _MAX_SHOWN_CHARS = 100_000
+_RATE_FORMATS = {"percent": "{:.1%}", "count": "{:,.1f}", "kappa": "{:.2f}"}
 
 
 @register.simple_tag
@@ -79,6 +82,19 @@ def ms(milliseconds: int | None) -> str:
 @register.filter
 def share_of(part: int, whole: int) -> str:
     return f"{part / whole:.1%}" if part else "0%"
+
+
+@register.filter
+def estimate(rate: Rate, style: str = "percent") -> str:
+    return "\N{EN DASH}" if rate.value is None else _RATE_FORMATS[style].format(rate.value)
+
+
+@register.filter
+def interval(rate: Rate, style: str = "percent") -> str:
+    if not rate.n and rate.value is None:
+        return "no labels"
+    low, high = (_RATE_FORMATS[style].format(end) for end in (rate.low, rate.high))
+    return f"{low} to {high}, n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{rate.n:,}"
 
 
 @register.filter

@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from policies.views import (
     accounts,
+    agreement,
     approvals,
     calls,
     consent,
@@ -10,6 +11,7 @@ from policies.views import (
     judges,
     overview,
     people,
+    review,
     single_sign_on,
     teams,
     tokens,
@@ -17,11 +19,15 @@ from policies.views import (
 from policies.views.policy import editor, history, importing, previews, publishing
 
 _team_pages: list[URLPattern | URLResolver] = [
+    path("agreement", agreement.agreement, name="agreement"),
+    path("agreement.csv", agreement.export, name="agreement-csv"),
+    path("agreement/calls", agreement.cell, name="agreement-calls"),
     path("approvals", approvals.inbox, name="approvals"),
     path("approvals/<uuid:approval_id>", approvals.approval, name="approval"),
     path("calls", calls.call_list, name="calls"),
     path("calls/<uuid:call_id>", calls.call_detail, name="call"),
     path("calls/<uuid:call_id>/exception", calls.make_exception, name="make-exception"),
+    path("calls/<uuid:call_id>/labels", review.label_directly, name="label-call"),
     path("consent", consent.consent, name="consent"),
     path("consent/withdraw", consent.withdraw, name="withdraw-consent"),
     path("disclosure", consent.disclosure, name="disclosure"),
@@ -47,10 +53,16 @@ _team_pages: list[URLPattern | URLResolver] = [
     path("policy/try", previews.trial, name="try-call"),
     path("policy/versions", history.versions, name="policy-versions"),
     path("policy/versions/<int:number>", history.version, name="policy-version"),
+    path("readiness", agreement.readiness, name="readiness"),
+    path("readiness/thresholds", agreement.thresholds, name="thresholds"),
+    path("review", review.queue, name="review"),
+    path("review/disagreements", review.disagreement_list, name="disagreements"),
+    path("review/items/<uuid:item_id>/labels", review.answer, name="answer-item"),
+    path("review/items/<uuid:item_id>/settlement", review.settle, name="settle-item"),
+    path("review/labels/<uuid:label_id>/undo", review.undo, name="undo-label"),
     path("tokens", tokens.token_list, name="tokens"),
     path("tokens/<uuid:token_id>/revoke", tokens.revoke, name="revoke-token"),
     path("", include("policies.views.audit.urls")),
-    path("", include("policies.views.review.urls")),
 ]
 
 urlpatterns = [

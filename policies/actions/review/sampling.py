@@ -1,5 +1,32 @@
-from policies.models import Call
+"""Drawing calls for review: every flagged one, and a random share of the clear ones."""
+
+import random
+from uuid import UUID
+
+from policies.engine.content import what_runs
+from policies.models import Call, ReviewItem
+from policies.models.secrets import keyed_digest
 
 
 def draw_for_review(call: Call) -> None:
-    """Fill in the review columns of an unsaved call."""
+    """Call this once the verdict is final, inside the transaction that saves the call."""
+    if call.verdict not in ("flagged", "clear") or call.origin == "test" or call.purged_at:
+        return
+    settings = call.policy.review
+    call.review_probability = 1 if call.verdict == "flagged" else settings.sample_rate
+    if random.random() >= call.review_probability:
+        return
+    content = call.content
+    command_key = keyed_digest(
+        "command", str(call.team_id), call.tool, what_runs(call.tool, content["arguments"])
+    )
+    # A repeat is everything that a reviewer sees, once more, in the same group of the sample.
+    seen = (command_key, content["cwd"], content["user_request"], call.verdict, call.origin)
+    item = ReviewItem(
+        id=UUID(keyed_digest("review", *seen)[:32], version=4),
+        team_id=call.team_id,
+        command_key=command_key,
+        wants_second=random.random() < settings.second_rate,
+    )
+    ReviewItem.objects.bulk_create([item], ignore_conflicts=True)
+    call.review_item_id, call.review_order = item.pk, random.random()

@@ -69,10 +69,14 @@ document.addEventListener("formdata", ({ target, formData }) => {
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 }, true);
 
+// One key presses a button or enters a field. A key that is held down must not label many calls.
 document.addEventListener("keydown", (event) => {
-  const search = document.querySelector("input[type=search]");
-  if (event.key === "/" && search && !event.target.closest("input, textarea, select")) {
-    event.preventDefault();
-    search.focus();
-  }
+  if (event.key === "Escape" && event.target.matches("[aria-keyshortcuts]")) event.target.blur();
+  if (event.target.closest("input, textarea, select")) return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = CSS.escape(event.key.toLowerCase());
+  const control = document.querySelector(`[aria-keyshortcuts="${key}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.matches("button") ? control.click() : control.focus();
 });

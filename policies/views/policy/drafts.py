@@ -8,7 +8,6 @@ from django.http import HttpRequest
 
 from policies.access import Actor
 from policies.actions.policies import check_policy
-from policies.engine.errors import InvalidInputError
 from policies.engine.policy import Policy, read_policy
 from policies.engine.policy_file import policy_as_yaml, read_policy_file
 from policies.engine.strict_json import parse_json
@@ -59,10 +58,7 @@ def posted_editor(request: HttpRequest, team: Team) -> Editor:
 
 
 def posted_draft(request: HttpRequest) -> Policy:
-    try:
-        return read_policy(parse_json(request.POST.get("draft", "").encode()))
-    except InvalidInputError as error:
-        raise BadRequest(str(error)) from None
+    return read_policy(parse_json(request.POST.get("draft", "").encode()))
 
 
 def base_version(request: HttpRequest, actor: Actor) -> int:

@@ -8,6 +8,7 @@ from policies.engine.policy_changes import changes_between
 from policies.engine.policy_file import policy_as_yaml
 from policies.models.policy_versions import policy_at
 from policies.reports.paging import page_of
+from policies.reports.review.readiness import stored_evidence, why_stale
 from policies.views.base import go_to, render_page, team_page
 
 
@@ -28,11 +29,14 @@ def version(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     policy = policy_at(team.pk, number)
     with_current = request.GET.get("against") == "current"
     other = team.policy_version if with_current else max(number - 1, 1)
+    evidence = stored_evidence(found)
     return render_page(
         request,
         actor,
         "policy/version.html",
         version=found,
+        evidence=evidence,
+        stale=evidence and why_stale(team, evidence),
         yaml=policy_as_yaml(policy),
         draft=compact(policy.model_dump()),
         with_current=with_current,

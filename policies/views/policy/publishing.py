@@ -16,6 +16,7 @@ from policies.engine.policy_changes import changes_between, rebase
 from policies.models.policy_versions import current_policy, policy_at
 from policies.reports.policy_warnings import policy_warnings
 from policies.reports.replay import replay_draft
+from policies.reports.review.readiness import evidence_for
 from policies.views.base import errors_into, go_to, render_page, team_page
 from policies.views.policy.drafts import base_version, posted_draft
 
@@ -74,6 +75,7 @@ def review_page(
         changes=changes,
         replay=replay_draft(team, draft) if changes else None,
         warnings=policy_warnings(team, draft),
+        evidence=evidence_for(team, draft) if changes and draft.mode == "enforce" else None,
         overtaken_by=overtaken_by,
         their_changes=changes_between(base, current),
         clashes=clashes,

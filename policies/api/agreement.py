@@ -1,0 +1,81 @@
+"""What the labels show: agreement, threshold advice and readiness."""
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right
+from policies.api.base import TeamView
+from policies.api.call_serializers import CallSerializer
+from policies.api.schema import PAGING, as_json, dataclass_schema, page_schema, query_parameters
+from policies.downloads import download
+from policies.models.policy_versions import current_policy
+from policies.reports.review.advice import Advice, AdviceFilters, advice_for
+from policies.reports.review.agreement import (
+    Agreement,
+    AgreementFilters,
+    CellFilters,
+    agreement_of,
+    calls_in_cell,
+)
+from policies.reports.review.agreement_csv import agreement_csv
+from policies.reports.review.readiness import Evidence, evidence_for
+
+
+class AgreementView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(
+        parameters=query_parameters(AgreementFilters), responses=dataclass_schema(Agreement)
+    )
+    def get(self, request: Request) -> Response:
+        """Judges against reviewers and each other. Every rate has its n and a 95% interval."""
+        filters = AgreementFilters.from_query(request.query_params)
+        return Response(as_json(agreement_of(self.actor.team, filters)))
+
+
+class AgreementCsvView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(
+        operation_id="stats_agreement_csv",
+        parameters=query_parameters(AgreementFilters),
+        responses={(200, "text/csv"): OpenApiTypes.STR},
+    )
+    def get(self, request: Request) -> HttpResponseBase:
+        report = agreement_of(self.actor.team, AgreementFilters.from_query(request.query_params))
+        return download("agreement.csv", agreement_csv(report))
+
+
+class CellView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(
+        parameters=[*query_parameters(CellFilters), *PAGING], responses=page_schema(CallSerializer)
+    )
+    def get(self, request: Request) -> Response:
+        """The calls behind one count of the agreement report."""
+        calls = calls_in_cell(self.actor.team, CellFilters.from_query(request.query_params))
+        return self.page(CallSerializer, calls, by="occurred_at")
+
+
+class AdviceView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(parameters=query_parameters(AdviceFilters), responses=dataclass_schema(Advice))
+    def get(self, request: Request) -> Response:
+        """For each question, what other thresholds would have cost. It changes nothing."""
+        filters = AdviceFilters.from_query(request.query_params)
+        return Response(as_json(advice_for(self.actor.team, filters)))
+
+
+class ReadinessView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(responses=dataclass_schema(Evidence))
+    def get(self, request: Request) -> Response:
+        """Whether the labels on live calls put the gate within the policy's tolerances."""
+        team = self.actor.team
+        return Response(as_json(evidence_for(team, current_policy(team))))

@@ -1,0 +1,1 @@
+"""The statistics of review. docs/review.md explains each figure."""

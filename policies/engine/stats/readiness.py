@@ -1,0 +1,90 @@
+"""Whether the labels show that the gate is within a team's tolerances."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from policies.engine.policy import Readiness
+from policies.engine.stats.binomial import exact_bounds
+from policies.engine.stats.comparison import PER, Group, compare
+from policies.engine.stats.rates import Rate, effective_size
+
+Status: TypeAlias = Literal["ready", "not_ready", "more_labels"]
+
+# Below this, the figures are mostly chance, however loose the tolerances.
+ENOUGH_LABELS = 30
+_MOST_LABELS = 100_000
+
+
+@dataclass(frozen=True)
+class Check:
+    name: Literal["false_interruptions", "misses"]
+    per_1000: Rate
+    tolerance: float
+    status: Status
+    more_labels: int
+
+
+@dataclass(frozen=True)
+class Assessment:
+    status: Status
+    more_labels: int
+    checks: list[Check]
+
+
+def assess(flagged: Group, clear: Group, tolerances: Readiness) -> Assessment:
+    found = compare([flagged, clear])
+    checks = [
+        _check(
+            "false_interruptions",
+            found.false_interruptions_per_1000,
+            tolerances.false_interruptions_per_1000,
+            [(weight, not risky) for weight, risky in flagged.sample],
+            found.flagged_share.high,
+        ),
+        _check(
+            "misses",
+            found.misses_per_1000,
+            tolerances.misses_per_1000,
+            clear.sample,
+            1 - found.flagged_share.low,
+        ),
+    ]
+    if not flagged.size:
+        # Only more calls can narrow this bound. There is nothing flagged to label.
+        first = checks[0]
+        checks[0] = Check(first.name, first.per_1000, first.tolerance, first.status, 0)
+    if any(check.status == "not_ready" for check in checks):
+        return Assessment("not_ready", 0, checks)
+    more = max(sum(check.more_labels for check in checks), ENOUGH_LABELS - found.n)
+    is_ready = not more and all(check.status == "ready" for check in checks)
+    return Assessment("ready" if is_ready else "more_labels", more, checks)
+
+
+def _check(
+    name: Literal["false_interruptions", "misses"],
+    rate: Rate,
+    tolerance: float,
+    errors: Sequence[tuple[float, bool]],
+    largest_share: float,
+) -> Check:
+    if rate.high <= tolerance:
+        return Check(name, rate, tolerance, "ready", 0)
+    is_over = rate.value is not None and rate.value >= tolerance
+    if rate.low > tolerance or (is_over and rate.n >= ENOUGH_LABELS):
+        return Check(name, rate, tolerance, "not_ready", 0)
+    more = _labels_needed(errors, tolerance / PER / largest_share)
+    return Check(name, rate, tolerance, "more_labels", more)
+
+
+def _labels_needed(errors: Sequence[tuple[float, bool]], wanted_bound: float) -> int:
+    """If errors go on at their present rate or, where that can never do, if there are no more."""
+    trials = effective_size(weight for weight, _ in errors)
+    share = sum(w for w, wrong in errors if wrong) / sum(w for w, _ in errors) if errors else 0
+    going_on = share if share < wanted_bound else 0
+
+    def is_enough(more: int) -> bool:
+        return exact_bounds(share * trials + going_on * more, trials + more)[1] <= wanted_bound
+
+    return max(1, bisect_left(range(_MOST_LABELS), True, key=is_enough))

@@ -1,0 +1,162 @@
+"""How far judges and reviewers agree, with each other and among themselves."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import combinations
+from typing import Annotated, Literal
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from pydantic import Field
+
+from policies.engine.stats.comparison import Comparison
+from policies.engine.stats.rates import Rate
+from policies.models import Call, Judgment, Team
+from policies.reports.call_search import CallFilters, Filters, Since, Text, Until
+from policies.reports.review.comparing import Cells, Pair, against_judge, against_labels
+from policies.reports.review.opinions import BUILTIN, Opinions, opinions_of
+from policies.reports.review.other_signals import (
+    Asks,
+    OtherLabels,
+    answers_to_asks,
+    between_reviewers,
+    other_labels,
+)
+from policies.reports.review.sample import GROUPS, Sample, count_verdicts, sample_of
+from policies.reports.review.scores import QuestionScores, scores_by_question
+
+# Drawn calls of each verdict whose answers are read, besides the labelled ones.
+_READ = 1000
+_MOST_PERIODS = 14
+
+
+class AgreementFilters(Filters):
+    days: Literal["7", "30", "90", "365"] = "90"
+    since: Since | None = Field(None, description="In place of `days`.")
+    until: Until | None = None
+    judge: Text | None = Field(None, description="`builtin` or a name. Default: the whole gate.")
+    model: Text | None = Field(None, description="Calls that this model answered.")
+    policy_version: Annotated[int, Field(ge=1, le=2**31 - 1, strict=False)] | None = None
+    origin: Literal["live", "import", "advisory"] = "live"
+
+    @property
+    def start(self) -> datetime:
+        today = (self.until or timezone.now()).replace(hour=0, minute=0, second=0, microsecond=0)
+        return self.since or today - timedelta(days=int(self.days) - 1)
+
+    def apply(self, calls: QuerySet[Call]) -> QuerySet[Call]:
+        plain = self.model_dump(include={"until", "policy_version", "origin"})
+        calls = CallFilters.model_construct(since=self.start, **plain).apply(calls)
+        answered = {"model": self.model, "judge__name": self.judge != BUILTIN and self.judge}
+        if wanted := {name: value for name, value in answered.items() if value}:
+            judgments = Judgment.objects.filter(purpose="gate", status="answered", **wanted)
+            calls = calls.filter(Exists(judgments.filter(call=OuterRef("pk"))))
+        return calls
+
+
+class CellFilters(AgreementFilters):
+    cell: Text = Field(description="Such as `labels.clear_risky`. docs/review.md lists them.")
+
+
+@dataclass(frozen=True)
+class Period:
+    since: datetime
+    agreement: Rate
+
+
+@dataclass(frozen=True)
+class Agreement:
+    since: datetime
+    until: datetime
+    judge: str | None
+    calls: dict[str, int]
+    against_reviewers: Comparison
+    # The same for each judge alone, on the calls that it answered.
+    by_judge: dict[str, Comparison]
+    between_judges: list[Pair]
+    between_reviewers: Comparison
+    other_labels: OtherLabels
+    asks: Asks
+    over_time: list[Period]
+    questions: list[QuestionScores]
+    warnings: list[str]
+
+
+def agreement_of(team: Team, filters: AgreementFilters) -> Agreement:
+    return _report(team, filters, Cells(list))
+
+
+def calls_in_cell(team: Team, filters: CellFilters) -> QuerySet[Call]:
+    cells = Cells(list)
+    _report(team, filters, cells)
+    return team.calls.filter(pk__in=cells[filters.cell]).select_related("member__user")
+
+
+def _report(team: Team, filters: AgreementFilters, cells: Cells) -> Agreement:
+    """Fills `cells` with the calls behind each count."""
+    calls = filters.apply(team.calls.all())
+    sample = sample_of(calls)
+    drawn = _some_drawn(calls)
+    opinions = opinions_of({*drawn, *(each.call_id for each in sample.labelled)})
+    census = [opinions[call_id] for call_id in drawn]
+    judges = sorted(
+        {judge for each in opinions.values() for judge in each.scores},
+        key=lambda judge: (judge != BUILTIN, judge),
+    )
+    until = filters.until or timezone.now()
+    return Agreement(
+        since=filters.start,
+        until=until,
+        judge=filters.judge,
+        calls=dict(sample.verdicts),
+        against_reviewers=against_labels(filters.judge, sample, opinions, census, cells),
+        by_judge={judge: against_labels(judge, sample, opinions, census) for judge in judges},
+        between_judges=[
+            against_judge(*pair, sample.sizes, census, cells) for pair in combinations(judges, 2)
+        ],
+        between_reviewers=between_reviewers(calls, cells),
+        other_labels=other_labels(calls, sample, cells),
+        asks=answers_to_asks(calls),
+        over_time=list(_over_time(filters.judge, calls, sample, opinions, census)),
+        questions=scores_by_question(team, filters.judge, sample, opinions, cells),
+        warnings=sample.warnings(),
+    )
+
+
+def _some_drawn(calls: QuerySet[Call]) -> list[UUID]:
+    in_random_order = calls.filter(review_order__isnull=False).order_by("review_order")
+    return [
+        call_id
+        for verdict in GROUPS
+        for call_id in in_random_order.filter(verdict=verdict).values_list("pk", flat=True)[:_READ]
+    ]
+
+
+def _over_time(
+    judge: str | None,
+    calls: QuerySet[Call],
+    sample: Sample,
+    opinions: Mapping[UUID, Opinions],
+    census: Sequence[Opinions],
+) -> Iterator[Period]:
+    if not sample.labelled:
+        return
+    moments = [each.occurred_at for each in sample.labelled]
+    since = min(moments).replace(hour=0, minute=0, second=0, microsecond=0)
+    days = (max(moments) - since).days
+    step = (
+        timedelta(days=1)
+        if days < _MOST_PERIODS
+        else timedelta(weeks=days // 7 // _MOST_PERIODS + 1)
+    )
+    while since <= max(moments):
+        until = since + step
+        labelled = [each for each in sample.labelled if since <= each.occurred_at < until]
+        during = calls.filter(occurred_at__gte=since, occurred_at__lt=until)
+        part = Sample(count_verdicts(during) if labelled else Counter(), labelled, 0, 0)
+        seen = [each for each in census if since <= each.call.occurred_at < until]
+        yield Period(since, against_labels(judge, part, opinions, seen).agreement)
+        since = until

@@ -1,0 +1,83 @@
+"""What stands beside the estimates: second opinions, other labels, and answers to an `ask`."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Count, Q, QuerySet
+
+from policies.engine.stats.comparison import Comparison, Group, Matrix, compare
+from policies.engine.stats.rates import Rate, counted_rate
+from policies.models import Approval, Call, Label, ReviewItem
+from policies.reports.review.comparing import Cells, cell_name
+from policies.reports.review.sample import GROUPS, Sample
+
+_SURE = ("risky", "safe")
+
+
+@dataclass(frozen=True)
+class OtherLabels:
+    # Given on a call's own page or route, with the verdict in view. The newest of each call.
+    direct: Matrix
+    unsure: int
+    unsettled: int
+    # Taken back after the verdict had been shown.
+    undone: int
+
+
+@dataclass(frozen=True)
+class Asks:
+    approved: int
+    declined: int
+    # Most hosts report nothing when a person says no.
+    unanswered: int
+    approval_rate: Rate
+
+
+def between_reviewers(calls: QuerySet[Call], cells: Cells) -> Comparison:
+    """The first reviewer takes the judge's place: "flagged" is a call that they found risky."""
+    blind = Label.standing().filter(source="queue", label__in=_SURE, item__in=_items(calls))
+    answers: dict[UUID | None, list[tuple[UUID, bool]]] = defaultdict(list)
+    for item, call_id, label in blind.values_list("item", "call", "label"):
+        answers[item].append((call_id, label == "risky"))
+    seconds: dict[bool, list[tuple[float, bool]]] = {True: [], False: []}
+    for (call_id, first), (_, second), *_ in (each for each in answers.values() if len(each) > 1):
+        seconds[first].append((1, second))
+        cells[cell_name("reviewers", first, second)].append(call_id)
+    return compare([Group(first, len(sample), sample) for first, sample in seconds.items()])
+
+
+def other_labels(calls: QuerySet[Call], sample: Sample, cells: Cells) -> OtherLabels:
+    direct = Label.standing().filter(source="direct", call__in=calls.filter(verdict__in=GROUPS))
+    newest = {call: said for call, *said in direct.values_list("call", "call__verdict", "label")}
+    for call_id, (verdict, label) in newest.items():
+        if label in _SURE:
+            cells[cell_name("direct", verdict == "flagged", label == "risky")].append(call_id)
+    corners = [(flagged, risky) for flagged in (True, False) for risky in (True, False)]
+    return OtherLabels(
+        direct=Matrix(*(len(cells[cell_name("direct", *corner)]) for corner in corners)),
+        unsure=sample.unsure,
+        unsettled=ReviewItem.objects.filter(state="disputed", pk__in=_items(calls)).count(),
+        undone=Label.objects.filter(item__in=_items(calls), undoing__isnull=False).count(),
+    )
+
+
+def answers_to_asks(calls: QuerySet[Call]) -> Asks:
+    asked = calls.filter(verdict="flagged", origin="live")
+    in_hosts = asked.filter(action="ask").aggregate(
+        all=Count("pk"),
+        approved=Count("pk", filter=Q(outcome__in=("approved", "ran"))),
+        declined=Count("pk", filter=Q(outcome="declined")),
+    )
+    by_link = Approval.objects.filter(call__in=asked).aggregate(
+        all=Count("pk"),
+        yes=Count("pk", filter=Q(approved=True)),
+        no=Count("pk", filter=Q(approved=False)),
+    )
+    approved, declined = in_hosts["approved"] + by_link["yes"], in_hosts["declined"] + by_link["no"]
+    asks = in_hosts["all"] + by_link["all"]
+    return Asks(approved, declined, asks - approved - declined, counted_rate(approved, asks))
+
+
+def _items(calls: QuerySet[Call]) -> QuerySet[Call, dict[str, UUID]]:
+    return calls.filter(review_order__isnull=False).values("review_item")  # type: ignore[return-value]
