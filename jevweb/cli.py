@@ -9,6 +9,8 @@ _STANDALONE = {
     "demo": "jevweb.commands.demo",
     "explain": "jevweb.commands.explain",
     "evaluate": "jevweb.commands.evaluate",
+    "export": "jevweb.commands.export",
+    "verify": "jevweb.commands.verify",
     "policy": "jevweb.commands.policy",
 }
 _CLIENT = ("connect", "disconnect", "doctor", "hook", "import")
@@ -31,6 +33,8 @@ On a developer's machine
 
 Anywhere
   policy      check, push or pull a team's policy as a YAML file
+  export      download calls, audit entries or an audit bundle
+  verify      check an audit bundle offline
   explain     show what the built-in judge makes of a command
   evaluate    score the built-in judge on labelled JSON Lines
 

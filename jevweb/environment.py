@@ -1,5 +1,6 @@
 """Settings that come from outside: environment variables, and secrets kept in the data folder."""
 
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -20,6 +21,13 @@ def text(name: str) -> str:
 
 def items(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def public_keys(name: str) -> list[str]:
+    keys = [key.lower() for key in items(name)]
+    if not all(re.fullmatch("[0-9a-f]{64}", key) for key in keys):
+        raise ImproperlyConfigured(f"{name} must list keys of 64 hexadecimal digits.")
+    return keys
 
 
 def whole_number(name: str, default: int) -> int:

@@ -33,6 +33,8 @@ JEVWEB_RATE_LIMIT = environment.whole_number("JEVWEB_RATE_LIMIT", 6000)
 JEVWEB_ENCRYPTION_KEY = environment.secret(
     "JEVWEB_ENCRYPTION_KEY", JEVWEB_DATA_DIR / "encryption.key"
 )
+JEVWEB_SIGNING_KEY = environment.secret("JEVWEB_SIGNING_KEY", JEVWEB_DATA_DIR / "signing.key")
+JEVWEB_EARLIER_PUBLIC_KEYS = environment.public_keys("JEVWEB_EARLIER_PUBLIC_KEYS")
 REDIS_URL = environment.url("REDIS_URL", "redis", "rediss")
 
 JEVWEB_OIDC_ISSUER = environment.url("JEVWEB_OIDC_ISSUER", "https", "http")
@@ -66,7 +68,9 @@ else:
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+            ),
         },
     }
 DATABASES = {"default": _database}

@@ -4,7 +4,9 @@ from uuid import UUID
 
 from celery import shared_task
 
+from policies.actions import retention, sealing
 from policies.actions.judgments import running
+from policies.actions.webhooks import deliveries
 from policies.background import queue
 
 
@@ -16,6 +18,23 @@ def run_judgment(judgment_id: str) -> None:
 @shared_task(name="policies.resume_lost_judgments")
 def resume_lost_judgments() -> None:
     running.resume_lost_judgments()
+
+
+@shared_task(name="policies.seal")
+def seal() -> None:
+    sealing.seal_all()
+    deliveries.start_due_deliveries()
+
+
+@shared_task(name="policies.deliver")
+def deliver(webhook_id: str) -> None:
+    deliveries.deliver_due(UUID(webhook_id))
+
+
+@shared_task(name="policies.purge")
+def purge() -> None:
+    retention.purge_expired()
+    deliveries.forget_old_deliveries()
 
 
 @shared_task(name="policies.in_background")

@@ -23,6 +23,10 @@ TEAM = DEVELOPERS | READERS
 AGENT = {"agent"}
 NO_ONE = set()
 
+EXPORTS = {
+    name: {"GET": {"lead", "auditor"}}
+    for name in ("bundle", "audit-jsonl", "audit-csv", "calls-jsonl", "calls-csv")
+}
 API = {
     "calls": {"GET": TEAM | AGENT, "POST": DEVELOPERS | AGENT},
     "call": {"GET": READERS | OWNER},
@@ -40,6 +44,15 @@ API = {
     "agreement-calls": {"GET": READERS},
     "readiness": {"GET": READERS},
     "thresholds": {"GET": READERS},
+    "audit": {"GET": READERS},
+    "checkpoint": {"GET": READERS},
+    **EXPORTS,
+    "erase-call": {"POST": LEAD},
+    "erase-member": {"POST": LEAD},
+    "webhooks": {"GET": LEAD, "POST": LEAD},
+    "webhook": {"DELETE": LEAD},
+    "webhook-test": {"POST": LEAD},
+    "deliveries": {"GET": LEAD},
     "consents": {"GET": READERS},
     "receipts": {"GET": TEAM},
     "judge-test": {"POST": LEAD},
@@ -85,6 +98,14 @@ TEAM_PAGES = {
     "agreement-calls": {"GET": READERS},
     "readiness": {"GET": READERS},
     "thresholds": {"GET": READERS},
+    "audit": {"GET": READERS},
+    "audit-evidence": {"GET": READERS},
+    **EXPORTS,
+    "erase-call": {"POST": LEAD},
+    "erase-member": {"POST": LEAD},
+    "webhooks": {"GET": LEAD, "POST": LEAD},
+    "remove-webhook": {"POST": LEAD},
+    "test-webhook": {"POST": LEAD},
     "make-exception": {"POST": LEAD},
     "disclosure": {"GET": READERS},
     "test-judge": {"POST": LEAD},
@@ -163,6 +184,7 @@ def world(lead, member, reviewer, system_one):
         "member_id": member.member.pk,
         "invitation_id": invitation["id"],
         "token_id": Token.objects.get(member=member.member).pk,
+        "webhook_id": ok(lead.api.post("webhooks", {"url": system_one.url}), 201)["id"],
         "number": 2,
         "user_code": ok(Api("").post("device-requests", {}), 201)["user_code"],
     }
@@ -233,4 +255,4 @@ def test_lists_hold_nothing_of_another_team(world, outsider):
     responses += [outsider.browser.get(outsider.url(name)) for name in pages]
     seen = b"".join(response.getvalue() for response in responses).decode(errors="replace")
     assert outsider.email in seen
-    assert not re.search(r"acme|rm -rf|systemone|a@b\.example", seen)
+    assert not re.search(r"acme|rm -rf|127\.0\.0\.1|a@b\.example", seen)

@@ -2,7 +2,12 @@ from typing import Any
 from uuid import UUID
 
 from policies.access import Actor
+from policies.engine.json_values import JsonObject
+from policies.engine.redaction import redact_json
 from policies.models import AuditEntry, Team, User
+from policies.models.transactions import writing
+
+_ROUTINE = ("call.", "output.checked", "judgment.", "questions.", "label.")
 
 
 def record(event: str, subject_id: UUID, *, actor: Actor, **details: Any) -> None:
@@ -11,6 +16,7 @@ def record(event: str, subject_id: UUID, *, actor: Actor, **details: Any) -> Non
         team=actor.team,
         actor=actor.user.email,
         token_id=actor.token.pk if actor.token else None,
+        is_change=not event.startswith(_ROUTINE),
         event=event,
         subject_id=subject_id,
         details=details,
@@ -28,3 +34,8 @@ def record_for_site(
         subject_id=subject_id,
         details=details,
     )
+
+
+def record_export(name: str, filters: JsonObject, *, actor: Actor) -> None:
+    with writing():
+        record("export.made", actor.team.pk, actor=actor, file=name, filters=redact_json(filters))

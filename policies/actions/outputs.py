@@ -65,7 +65,8 @@ def check_output(
 
     advice = advise_on_failure(policy, failure.name, failure.confidence)
     judgments = []
-    if inspection.project.outside_judges and "output" in call.policy.disclosure.fields:
+    may_leave = inspection.project.outside_judges and "output" in call.policy.disclosure.fields
+    if may_leave and not call.purged_at:
         state = gate_state(call.tool, call.content) | {
             "is_error": is_error,
             "output": found.redacted,
@@ -105,14 +106,24 @@ def _consult(
 def _save(
     check: OutputCheck, advice: OutputAdvice, judgments: list[Judgment], actor: Actor
 ) -> bool:
-    """False for a repeat. A call keeps its first output, though a repeat is still answered."""
+    """False for a repeat, or for a call that has been erased. Both are still answered."""
     _note_advice(check, advice)
     try:
         with writing():
+            kept = Call.objects.select_for_update(no_key=True).filter(purged_at=None)
+            if not kept.filter(pk=check.call_id).exists():
+                return False
             check.save(force_insert=True)
             planning.save_and_start(judgments)
             event = "output.leaked" if check.leak else "output.checked"
-            audit.record(event, check.call_id, actor=actor, secrets=check.leak_kinds)
+            audit.record(
+                event,
+                check.call_id,
+                actor=actor,
+                origin=check.call.origin,
+                secrets=check.leak_kinds,
+                content_digest=check.call.digest_of(check.output),
+            )
     except IntegrityError:
         return False
     return True

@@ -3,6 +3,7 @@ from typing import Any
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import StaleVersionError
+from policies.engine.audit.chain import policy_digest
 from policies.engine.errors import InvalidInputError
 from policies.engine.policy import Policy, read_policy
 from policies.engine.policy_changes import changes_between
@@ -47,6 +48,7 @@ def publish_policy(
             version=version.number,
             reason=reason,
             readiness=evidence and evidence.status,
+            policy_digest=policy_digest(version.document),
             changes=[change._asdict() for change in changes_between(before, policy)],
         )
     actor.team.policy_version = version.number

@@ -41,6 +41,8 @@ def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
         if decision.approvable and call.origin == "live":
             _put_to_a_person(call, actor)
     draw_for_review(call)
+    # A call's first entry vouches for its content.
+    digest = {"content_digest": call.digest_of(call.content)} if call._state.adding else {}
     audit.record(
         "call.pending" if call.verdict == "pending" else "call.decided",
         call.pk,
@@ -56,6 +58,7 @@ def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
             reason.rule or f"{reason.source}:{reason.question}" for reason in decision.reasons
         ],
         policy_version=call.policy_version,
+        **digest,
     )
 
 

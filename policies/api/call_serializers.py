@@ -66,18 +66,23 @@ class CallSerializer(DecisionSerializer):
     run_id = OptionalText()
     call_id = OptionalText()
     tool = serializers.CharField()
-    arguments = serializers.DictField(source="content.arguments")
+    arguments = serializers.DictField(source="content.arguments", allow_null=True)
     cwd = serializers.CharField(source="content.cwd", allow_null=True)
     project_root = serializers.CharField(source="content.project_root", allow_null=True)
     home = serializers.CharField(source="content.home", allow_null=True)
     user_request = serializers.CharField(source="content.user_request", allow_null=True)
     redacted = serializers.BooleanField(help_text="Whether a secret was removed from the content.")
+    purged_at = serializers.DateTimeField(
+        allow_null=True, help_text="When the content was removed."
+    )
     outcome = Word(Outcome, optional=True)
 
 
 class ReceiptSerializer(serializers.Serializer[Judgment]):
     destination = serializers.URLField()
-    payload = serializers.DictField(help_text="The exact request body.")
+    payload = serializers.DictField(
+        allow_null=True, help_text="The exact request body, until it is purged."
+    )
     consent = serializers.UUIDField(source="consent_id")
     sent_at = serializers.DateTimeField()
     attempts = serializers.IntegerField()

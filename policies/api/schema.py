@@ -1,5 +1,6 @@
 """Describing the API in OpenAPI."""
 
+from functools import cache
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
@@ -43,6 +44,7 @@ class Schema(AutoSchema):
         return operation
 
 
+@cache
 def page_schema(row: type[serializers.BaseSerializer[Any]]) -> serializers.Serializer[Any]:
     return inline_serializer(
         row.__name__.removesuffix("Serializer") + "Page",

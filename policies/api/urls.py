@@ -1,8 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from policies.api import (
     agreement,
+    audit,
     calls,
     consent,
     devices,
@@ -14,16 +15,26 @@ from policies.api import (
     review,
     stats,
     tokens,
+    webhooks,
 )
 
 app_name = "api"
 
 urlpatterns = [
+    path("audit", audit.AuditView.as_view(), name="audit"),
+    path("audit/bundle", audit.BundleView.as_view(), name="bundle"),
+    path("audit/checkpoint", audit.CheckpointView.as_view(), name="checkpoint"),
+    *(
+        path(f"{what}/export.{kind}", view.as_view(), {"kind": kind}, name=f"{what}-{kind}")
+        for what, view in (("audit", audit.AuditExportView), ("calls", audit.CallsExportView))
+        for kind in ("jsonl", "csv")
+    ),
     path("calls", calls.CallsView.as_view(), name="calls"),
     path("calls/<uuid:call_id>", calls.CallView.as_view(), name="call"),
     path("calls/<uuid:call_id>/outcome", calls.OutcomeView.as_view(), name="outcome"),
     path("calls/<uuid:call_id>/output", calls.OutputView.as_view(), name="output"),
     path("calls/<uuid:call_id>/exception", calls.ExceptionView.as_view(), name="exception"),
+    path("calls/<uuid:call_id>/erase", audit.EraseCallView.as_view(), name="erase-call"),
     path("calls/<uuid:call_id>/labels", review.CallLabelsView.as_view(), name="labels"),
     path("consents", consent.TeamConsentView.as_view(), name="consents"),
     path("consent", consent.ConsentView.as_view(), name="consent"),
@@ -40,6 +51,7 @@ urlpatterns = [
     path("members", people.MembersView.as_view(), name="members"),
     path("members/<uuid:member_id>", people.MemberView.as_view(), name="member"),
     path("members/<uuid:member_id>/reset-link", people.ResetLinkView.as_view(), name="reset-link"),
+    path("members/<uuid:member_id>/erase", audit.EraseMemberView.as_view(), name="erase-member"),
     path("policy", policy.PolicyView.as_view(), name="policy"),
     path("policy/versions", policy.PolicyVersionsView.as_view(), name="policy-versions"),
     path("policy/versions/<int:number>", policy.PolicyVersionView.as_view(), name="policy-version"),
@@ -62,7 +74,16 @@ urlpatterns = [
     path("teams", people.TeamsView.as_view(), name="teams"),
     path("tokens", tokens.TokensView.as_view(), name="tokens"),
     path("tokens/<uuid:token_id>", tokens.TokenView.as_view(), name="token"),
-    path("", include("policies.api.audit.urls")),
+    path("webhooks", webhooks.WebhooksView.as_view(), name="webhooks"),
+    path("webhooks/<uuid:webhook_id>", webhooks.WebhookView.as_view(), name="webhook"),
+    path(
+        "webhooks/<uuid:webhook_id>/test", webhooks.WebhookTestView.as_view(), name="webhook-test"
+    ),
+    path(
+        "webhooks/<uuid:webhook_id>/deliveries",
+        webhooks.DeliveriesView.as_view(),
+        name="deliveries",
+    ),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path(
         "docs",

@@ -13,7 +13,11 @@ from policies.models.transactions import writing
 
 logger = logging.getLogger(__name__)
 
-SCHEDULE = {"policies.resume_lost_judgments": timedelta(seconds=2)}
+SCHEDULE = {
+    "policies.resume_lost_judgments": timedelta(seconds=2),
+    "policies.seal": timedelta(seconds=1),
+    "policies.purge": timedelta(minutes=1),
+}
 
 _stopping = threading.Event()
 

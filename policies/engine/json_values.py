@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
 JsonObject: TypeAlias = dict[str, Any]
@@ -27,3 +28,8 @@ def compact(value: Any) -> str:
 def canonical(value: Any) -> bytes:
     """The same bytes for the same value, whatever the order of its keys. For digests."""
     return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+
+
+def timestamp(moment: datetime) -> str:
+    """In UTC and always of one length, so that times compare as text."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")

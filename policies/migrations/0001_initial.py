@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import policies.models.base
+import policies.models.calls
 
 
 class Migration(migrations.Migration):
@@ -343,6 +344,12 @@ class Migration(migrations.Migration):
                 ("review_order", models.FloatField(null=True)),
                 ("redacted", models.BooleanField()),
                 ("purged_at", models.DateTimeField(null=True)),
+                (
+                    "salt",
+                    models.CharField(
+                        blank=True, default=policies.models.calls.new_salt, max_length=32
+                    ),
+                ),
                 ("summary", models.TextField()),
                 ("reason", models.TextField(blank=True)),
                 ("reasons", policies.models.base.JsonText(default=list)),
@@ -739,6 +746,9 @@ class Migration(migrations.Migration):
                 ("token_id", models.UUIDField(null=True)),
                 ("event", models.CharField(max_length=50)),
                 ("subject_id", models.UUIDField()),
+                ("is_change", models.BooleanField(default=True)),
+                ("sequence", models.PositiveBigIntegerField(null=True)),
+                ("hash", models.CharField(blank=True, max_length=64)),
                 ("details", policies.models.base.JsonText(default=dict)),
                 (
                     "team",
@@ -871,6 +881,90 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("host", models.CharField(max_length=300)),
+                ("encrypted_url", models.TextField()),
+                ("encrypted_secret", models.TextField()),
+                ("events", policies.models.base.JsonText()),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("standard", "standard"), ("slack", "slack")], max_length=20
+                    ),
+                ),
+                ("site_url", models.CharField(max_length=300)),
+                ("disabled_at", models.DateTimeField(null=True)),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="webhooks",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("event", models.CharField(max_length=50)),
+                ("body", policies.models.base.JsonText()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "pending"),
+                            ("delivered", "delivered"),
+                            ("failed", "failed"),
+                        ],
+                        default="pending",
+                        max_length=20,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("next_attempt_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("detail", models.TextField(blank=True)),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="policies.webhook",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Gap",
@@ -1058,6 +1152,7 @@ class Migration(migrations.Migration):
                 ("output_tokens", models.PositiveIntegerField(null=True)),
                 ("cost_usd", models.FloatField(null=True)),
                 ("latency_ms", models.PositiveIntegerField(null=True)),
+                ("purged_at", models.DateTimeField(null=True)),
                 ("payload", policies.models.base.JsonText(null=True)),
                 (
                     "call",
@@ -1100,6 +1195,41 @@ class Migration(migrations.Migration):
                     models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
                     models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
                     models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
+                    models.Index(
+                        condition=models.Q(("call", None), ("purged_at", None)),
+                        fields=["created_at"],
+                        name="unpurged_questions",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredCheckpoint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("size", models.PositiveBigIntegerField()),
+                ("hash", models.CharField(max_length=64)),
+                ("signed_at", models.DateTimeField()),
+                ("key", models.CharField(max_length=64)),
+                ("signature", models.CharField(max_length=128)),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="checkpoints",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("team", "size"), name="one_checkpoint")
                 ],
             },
         ),
@@ -1132,6 +1262,26 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["subject_id"], name="audit_of_subject"),
         ),
         migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(
+                condition=models.Q(("is_change", True)), fields=["team", "-id"], name="changes"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(
+                condition=models.Q(("sequence", None)), fields=["team", "id"], name="unsealed"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="auditentry",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("sequence__isnull", False)),
+                fields=("team", "sequence"),
+                name="one_place",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="call",
             index=models.Index(fields=["team", "-occurred_at"], name="calls_of_team"),
         ),
@@ -1150,6 +1300,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="call",
             index=models.Index(
+                condition=models.Q(("purged_at", None)),
+                fields=["team", "occurred_at"],
+                name="unpurged_calls",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(
                 condition=models.Q(("review_order__isnull", False)),
                 fields=["team", "review_order"],
                 name="drawn_calls",
@@ -1162,5 +1320,9 @@ class Migration(migrations.Migration):
                 fields=["review_item"],
                 name="calls_of_item",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["status", "next_attempt_at"], name="due_deliveries"),
         ),
     ]

@@ -1,5 +1,5 @@
 from policies.models.approvals import Approval
-from policies.models.audit import AuditEntry
+from policies.models.audit import AuditEntry, StoredCheckpoint
 from policies.models.calls import Call, OutputCheck
 from policies.models.consents import Consent
 from policies.models.devices import Device, DeviceRequest, Gap
@@ -12,6 +12,7 @@ from policies.models.policy_versions import PolicyVersion
 from policies.models.review import Handout, Label, ReviewItem, Undoing
 from policies.models.sign_ins import SignInAttempt
 from policies.models.tokens import Token
+from policies.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Approval",
@@ -19,6 +20,7 @@ __all__ = [
     "Call",
     "Consent",
     "DailyUsage",
+    "Delivery",
     "Device",
     "DeviceRequest",
     "Gap",
@@ -34,8 +36,10 @@ __all__ = [
     "ReviewItem",
     "Role",
     "SignInAttempt",
+    "StoredCheckpoint",
     "Team",
     "Token",
     "Undoing",
     "User",
+    "Webhook",
 ]

@@ -1,6 +1,9 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
+from policies.engine.audit.chain import Checkpoint
+from policies.engine.json_values import JsonObject, timestamp
 from policies.models.base import AppendOnly, JsonText
 from policies.models.people import Team
 
@@ -21,13 +24,69 @@ class AuditEntry(AppendOnly):
     token_id = models.UUIDField(null=True)
     event = models.CharField(max_length=50)
     subject_id = models.UUIDField()
+    # False for what agents do all day, which would bury the rest.
+    is_change = models.BooleanField(default=True)
+    # Its place in the team's chain. Null until it is sealed, a moment after it is written.
+    sequence = models.PositiveBigIntegerField(null=True)
+    hash = models.CharField(max_length=64, blank=True)
     details = JsonText(default=dict)
 
     class Meta:
         indexes = [
             models.Index(fields=["team", "-id"], name="audit_of_team"),
             models.Index(fields=["subject_id"], name="audit_of_subject"),
+            models.Index(fields=["team", "-id"], condition=Q(is_change=True), name="changes"),
+            models.Index(fields=["team", "id"], condition=Q(sequence=None), name="unsealed"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "sequence"], condition=Q(sequence__isnull=False), name="one_place"
+            )
         ]
 
     def __str__(self) -> str:
         return f"{self.event} {self.subject_id}"
+
+    @property
+    def is_about_a_call(self) -> bool:
+        return self.event.startswith(("call.", "output.", "label."))
+
+    def hashed_part(self) -> JsonObject:
+        return {
+            "sequence": self.sequence,
+            "at": timestamp(self.created_at),
+            "actor": self.actor or None,
+            "token": self.token_id and str(self.token_id),
+            "event": self.event,
+            "subject": str(self.subject_id),
+            "details": self.details,
+        }
+
+    def as_exported(self) -> JsonObject:
+        return self.hashed_part() | {"hash": self.hash or None}
+
+
+class StoredCheckpoint(AppendOnly):
+    team = models.ForeignKey(Team, models.PROTECT, related_name="checkpoints", db_index=False)
+    size = models.PositiveBigIntegerField()
+    hash = models.CharField(max_length=64)
+    signed_at = models.DateTimeField()
+    key = models.CharField(max_length=64)
+    signature = models.CharField(max_length=128)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "size"], name="one_checkpoint")]
+
+    def __str__(self) -> str:
+        return f"checkpoint at {self.size}"
+
+    def read(self) -> Checkpoint:
+        # Unchecked, because a row that someone has edited must still reach the verifier.
+        return Checkpoint.model_construct(
+            key=self.key,
+            signature=self.signature,
+            team=str(self.team_id),
+            size=self.size,
+            hash=self.hash,
+            signed_at=timestamp(self.signed_at),
+        )

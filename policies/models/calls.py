@@ -1,10 +1,13 @@
+import secrets
 from typing import TYPE_CHECKING, cast
 
 from django.db import models
 from pydantic import TypeAdapter
 
+from policies.engine.audit.chain import content_digest
 from policies.engine.content import restored_call
 from policies.engine.inspection import Inspection
+from policies.engine.json_values import compact
 from policies.engine.policy import Policy
 from policies.engine.tool_calls import ToolCall
 from policies.engine.words import (
@@ -25,6 +28,10 @@ if TYPE_CHECKING:
     from policies.models.judgments import Judgment
 
 INSPECTION = TypeAdapter(Inspection)
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
 
 
 class Call(Record):
@@ -66,8 +73,9 @@ class Call(Record):
     )
 
     redacted = models.BooleanField()
-    # From then on `content` is empty and `summary` blank.
+    # From then on `content` is empty, and `summary` and `salt` are blank.
     purged_at = models.DateTimeField(null=True)
+    salt = models.CharField(max_length=32, default=new_salt, blank=True)
     # The start of the command or path, for lists.
     summary = models.TextField()
     # The text of the first reason, for counting and filtering.
@@ -85,6 +93,11 @@ class Call(Record):
             models.Index(fields=["team", "verdict", "-occurred_at"], name="calls_by_verdict"),
             models.Index(fields=["member", "-occurred_at"], name="calls_of_member"),
             models.Index(fields=["team", "run_id"], name="calls_of_run"),
+            models.Index(
+                fields=["team", "occurred_at"],
+                condition=models.Q(purged_at=None),
+                name="unpurged_calls",
+            ),
             models.Index(
                 fields=["team", "review_order"],
                 condition=models.Q(review_order__isnull=False),
@@ -111,6 +124,10 @@ class Call(Record):
     @property
     def judgments_in_order(self) -> "models.QuerySet[Judgment]":
         return self.judgments.select_related("judge", "consent").order_by("purpose", "-role")
+
+    def digest_of(self, content: object) -> str:
+        """Of its content or its output, for the audit trail."""
+        return content_digest(self.salt, compact(content))
 
     def read_tool_call(self) -> ToolCall:
         """The call as it was stored, so with its secrets removed."""

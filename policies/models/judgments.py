@@ -61,6 +61,7 @@ class Judgment(Record):
     output_tokens = models.PositiveIntegerField(null=True)
     cost_usd = models.FloatField(null=True)
     latency_ms = models.PositiveIntegerField(null=True)
+    purged_at = models.DateTimeField(null=True)
     # The exact request body.
     payload = JsonText(null=True)
 
@@ -69,6 +70,11 @@ class Judgment(Record):
             models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
             models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
             models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(call=None, purged_at=None),
+                name="unpurged_questions",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import Argon2PasswordHasher
 from django.utils.crypto import salted_hmac
 
+from policies.engine.audit.chain import Signer
 from policies.engine.json_values import canonical
 
 
@@ -48,6 +49,10 @@ def encrypt(secret: str) -> str:
 def decrypt(ciphertext: str) -> str:
     """Raises `cryptography.fernet.InvalidToken` under another key."""
     return _cipher().decrypt(ciphertext).decode() if ciphertext else ""
+
+
+def signer() -> Signer:
+    return Signer(settings.JEVWEB_SIGNING_KEY)
 
 
 def _cipher() -> Fernet:

@@ -21,3 +21,10 @@ def release_connection() -> None:
     """Hand a pooled connection back before a wait, so that waiting costs no connection."""
     if connection.vendor != "sqlite" and not connection.in_atomic_block:
         connection.close()
+
+
+def flush_log() -> None:
+    """SQLite's log keeps old pages, and so erased text, until it is emptied."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with _sqlite_writer, connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

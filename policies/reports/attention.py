@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from policies.access import Actor, Right, open_invitations, visible_approvals, visible_calls
+from policies.engine.audit.chain import CHAIN_BROKEN
 from policies.models import Approval, Gap, Judge, Team
 from policies.models.policy_versions import current_policy
 from policies.reports.call_search import KINDS
@@ -37,6 +38,7 @@ def needing_attention(actor: Actor) -> list[Item]:
     if actor.may(Right.READ_TEAM):
         team = actor.team
         items += [*_about_judges(team), *_about_policy(team), *_about_review(team)]
+        items += _about_audit(team)
     consent = consent_status(actor.member)
     if consent.judges and not consent.accepted and actor.may(Right.CONSENT):
         text = "An outside judge is waiting for your consent."
@@ -112,6 +114,13 @@ def _about_policy(team: Team) -> Iterator[Item]:
     ]
     if expiring:
         yield _item(f"{_some(len(expiring), 'rule')} will expire within two days.", team, "policy")
+
+
+def _about_audit(team: Team) -> Iterator[Item]:
+    recent = team.audit_entries.filter(is_change=True, created_at__gte=timezone.now() - _RECENT)
+    if recent.filter(event=CHAIN_BROKEN).exists():
+        text = "The audit chain was found broken. Was a backup restored?"
+        yield _item(text, team, "audit", event=CHAIN_BROKEN)
 
 
 def _about_review(team: Team) -> Iterator[Item]:

@@ -29,6 +29,8 @@ def propose_exception(call: Call, *, actor: Actor, days: int) -> Proposal:
     """Raises `InvalidInputError` with the reason when no exception would work."""
     if call.verdict != "flagged" or call.inspection["unanalysable"]:
         raise InvalidInputError({"": "Only a flagged call that could be read can be excepted."})
+    if call.purged_at:
+        raise InvalidInputError({"": "This call's content has been removed."})
     now, tool_call, current = timezone.now(), call.read_tool_call(), current_policy(actor.team)
     rules = exception_rules(
         tool_call,

@@ -1,5 +1,6 @@
 """Paging by cursor. A deep page costs what the first does, and ties are exact."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -7,9 +8,11 @@ from django.core import signing
 from django.db.models import Model, Q, QuerySet
 
 from policies.engine.errors import InvalidInputError
+from policies.models.transactions import release_connection
 
 DEFAULT_PAGE_SIZE = 50
 MAX_PAGE_SIZE = 200
+_BATCH_SIZE = 500
 
 Row = TypeVar("Row", bound=Model)
 
@@ -52,3 +55,14 @@ def page_of(
         return Page(found, None)
     last = found[size - 1]
     return Page(found[:size], signer.sign_object([str(getattr(last, by)), str(last.pk)]))
+
+
+def batches_of(rows: QuerySet[Row], *, by: str) -> Iterator[list[Row]]:
+    """All of them, oldest first. No cursor or connection is held while a slow reader catches up."""
+    cursor = None
+    while True:
+        page = page_of(rows, by=by, cursor=cursor, size=_BATCH_SIZE, oldest_first=True)
+        release_connection()
+        yield page.rows
+        if (cursor := page.next_cursor) is None:
+            return

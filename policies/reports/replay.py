@@ -156,7 +156,9 @@ def replay_draft(team: Team, draft: Policy) -> Replay:
     """Against the policy in force rather than history, so that each change is the draft's doing."""
     since = timezone.now() - timedelta(days=REPLAY_DAYS)
     calls = (
-        team.calls.filter(occurred_at__gte=since).exclude(origin="test").order_by("-occurred_at")
+        team.calls.filter(occurred_at__gte=since, purged_at=None)
+        .exclude(origin="test")
+        .order_by("-occurred_at")
     )
     in_force, drafted, result = Replayer(current_policy(team)), Replayer(draft), Replay()
     for call in replayable(calls[:MAX_REPLAYED]):

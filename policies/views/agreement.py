@@ -153,6 +153,7 @@ def _score_charts(scores: QuestionScores, cell_url: str) -> tuple[ColumnChart, R
 def _trade_off_chart(trade_off: TradeOff) -> RateChart:
     curve = trade_off.curve
     values = [point.threshold for point in curve]
+    now = curve[values.index(trade_off.threshold)]
     return RateChart(
         f"{trade_off.question.replace('_', ' ').capitalize()}: errors per 1,000 calls",
         "Threshold",
@@ -162,5 +163,6 @@ def _trade_off_chart(trade_off: TradeOff) -> RateChart:
             Series("misses", [point.misses_per_1000 for point in curve]),
         ],
         mark=(values.index(trade_off.threshold) + 0.5) / len(values),
-        is_share=False,
+        # Low thresholds flag nearly everything, which would flatten the part that matters.
+        highest=2 * max(now.false_interruptions_per_1000.high, now.misses_per_1000.high),
     )

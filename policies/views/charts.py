@@ -93,18 +93,17 @@ class RateChart:
     positions: list[str]
     series: list[Series]
     mark: float | None = None
-    # From 0 to 100%. Otherwise from 0 to the highest value.
-    is_share: bool = True
+    # The top of the scale, above which nothing is drawn. None for shares, which run to 100%.
+    highest: float | None = None
 
     @cached_property
     def top(self) -> int:
-        values = (rate.value or 0 for series in self.series for rate in series.rates)
-        return 1 if self.is_share else _round_up(math.ceil(1.2 * max(values)))
+        return 1 if self.highest is None else _round_up(math.ceil(self.highest))
 
     @property
     def ticks(self) -> list[tuple[int, str]]:
         names = (
-            ("100%", "50%", "0") if self.is_share else (f"{self.top:,}", f"{self.top // 2:,}", "0")
+            ("100%", "50%", "0") if self.top == 1 else (f"{self.top:,}", f"{self.top // 2:,}", "0")
         )
         return list(zip((0, 50, 100), names, strict=True))
 
@@ -115,7 +114,7 @@ class RateChart:
         for number, series in enumerate(self.series):
             offset = 0.5 + 0.3 * (number - (len(self.series) - 1) / 2)
             for position, rate in enumerate(series.rates):
-                if rate.value is not None:
+                if rate.value is not None and rate.value <= self.top:
                     x, label = (
                         100 * (position + offset) / len(series.rates),
                         self.positions[position],

@@ -57,6 +57,32 @@ def as_setting(value: Any) -> str:
 
 
 @register.filter
+def gist(details: dict[str, Any]) -> str:
+    """An audit entry's plain details, on one line."""
+    plain = {
+        name: value
+        for name, value in details.items()
+        if isinstance(value, str | int | float) and not name.endswith("_digest")
+    }
+    return visible(" · ".join(f"{words(name)}: {value}" for name, value in plain.items()))
+
+
+@register.filter
+def changes_in(details: dict[str, Any]) -> list[dict[str, Any]]:
+    """An audit entry's before and after, a row for each setting that differs."""
+    before, after = details.get("before"), details.get("after")
+    if not isinstance(before, dict) and not isinstance(after, dict):
+        change = [{"key": "value", "before": before, "after": after}] if before != after else []
+        return list(details.get("changes", change))
+    before, after = before or {}, after or {}
+    return [
+        {"key": key, "before": before.get(key), "after": after.get(key)}
+        for key in before | after
+        if before.get(key) != after.get(key)
+    ]
+
+
+@register.filter
 def items(document: dict[str, Any]) -> list[tuple[str, Any]]:
     """`document.items` in a template would find a key named "items" first."""
     return list(document.items())

@@ -5,6 +5,7 @@ from policies.views import (
     accounts,
     agreement,
     approvals,
+    audit,
     calls,
     consent,
     devices,
@@ -15,6 +16,7 @@ from policies.views import (
     single_sign_on,
     teams,
     tokens,
+    webhooks,
 )
 from policies.views.policy import editor, history, importing, previews, publishing
 
@@ -24,9 +26,18 @@ _team_pages: list[URLPattern | URLResolver] = [
     path("agreement/calls", agreement.cell, name="agreement-calls"),
     path("approvals", approvals.inbox, name="approvals"),
     path("approvals/<uuid:approval_id>", approvals.approval, name="approval"),
+    path("audit", audit.trail, name="audit"),
+    path("audit/bundle", audit.bundle, name="bundle"),
+    path("audit/evidence", audit.evidence, name="audit-evidence"),
+    *(
+        path(f"{what}/export.{kind}", view, {"kind": kind}, name=f"{what}-{kind}")
+        for what, view in (("audit", audit.export_entries), ("calls", audit.export_calls))
+        for kind in ("jsonl", "csv")
+    ),
     path("calls", calls.call_list, name="calls"),
     path("calls/<uuid:call_id>", calls.call_detail, name="call"),
     path("calls/<uuid:call_id>/exception", calls.make_exception, name="make-exception"),
+    path("calls/<uuid:call_id>/erase", audit.erase_call, name="erase-call"),
     path("calls/<uuid:call_id>/labels", review.label_directly, name="label-call"),
     path("consent", consent.consent, name="consent"),
     path("consent/withdraw", consent.withdraw, name="withdraw-consent"),
@@ -43,6 +54,7 @@ _team_pages: list[URLPattern | URLResolver] = [
     path("judges/<uuid:judge_id>/remove", judges.remove_judge, name="remove-judge"),
     path("judges/<uuid:judge_id>/test", judges.test_judge, name="test-judge"),
     path("people", people.people, name="people"),
+    path("people/<uuid:member_id>/erase", audit.erase_member, name="erase-member"),
     path("people/<uuid:member_id>/remove", people.remove, name="remove-member"),
     path("people/<uuid:member_id>/role", people.change_role, name="change-role"),
     path("people/<uuid:member_id>/reset", people.reset_link, name="reset-link"),
@@ -62,7 +74,9 @@ _team_pages: list[URLPattern | URLResolver] = [
     path("review/labels/<uuid:label_id>/undo", review.undo, name="undo-label"),
     path("tokens", tokens.token_list, name="tokens"),
     path("tokens/<uuid:token_id>/revoke", tokens.revoke, name="revoke-token"),
-    path("", include("policies.views.audit.urls")),
+    path("webhooks", webhooks.webhook_list, name="webhooks"),
+    path("webhooks/<uuid:webhook_id>/remove", webhooks.remove, name="remove-webhook"),
+    path("webhooks/<uuid:webhook_id>/test", webhooks.test, name="test-webhook"),
 ]
 
 urlpatterns = [

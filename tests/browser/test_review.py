@@ -40,7 +40,7 @@ def test_twenty_calls_are_labelled_by_keyboard_alone(site, page):
     expect(page.get_by_text("Nothing is waiting for you")).to_be_visible()
 
     page.goto(f"{team.url}/agreement")
-    expect(page.locator(".tile", has_text="Misses per 1,000")).to_contain_text("50.0")
+    expect(page.locator(".tile", has_text="Misses")).to_contain_text("50.0")
     expect(page.locator(".tile", has_text="Agreement")).to_contain_text("95.0%")
     assert_usable(page)
     page.locator("#matrix").get_by_role("link", name="1", exact=True).click()

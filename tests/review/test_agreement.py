@@ -24,7 +24,7 @@ def judged(lead, judge):
     judges = {"primary": "jev", "challenger": "=nervous"}
     lead.publish(mode="enforce", judges=judges, review={"sample_rate": 1})
     lead.consent()
-    for command, score in [("rm -rf ~", 0.1), ("./wipe", 0.95), ("./wipe-2", 0.3), ("ls", 0.1)]:
+    for command, score in [("rm -rf ~", 0.1), ("./oops", 0.95), ("./oops-2", 0.3), ("ls", 0.1)]:
         judge.values = {"destructive": score}
         lead.bash(command)
         queue.drain()
@@ -48,12 +48,12 @@ def test_each_judge_is_compared_with_reviewers_and_with_the_others(lead, judged)
     assert [period["agreement"]["value"] for period in report["over_time"]] == [0.75]
     assert any("Too few labels" in warning for warning in report["warnings"])
 
-    assert commands_in(lead, "labels.clear_risky") == ["./wipe-2"]
-    assert commands_in(lead, "labels.clear_risky", "judge=jev") == ["./wipe-2", "rm -rf ~"]
-    assert commands_in(lead, "judges.builtin.jev.clear_risky") == ["./wipe"]
-    assert commands_in(lead, "scores.destructive.3.risky") == ["./wipe-2"]
+    assert commands_in(lead, "labels.clear_risky") == ["./oops-2"]
+    assert commands_in(lead, "labels.clear_risky", "judge=jev") == ["./oops-2", "rm -rf ~"]
+    assert commands_in(lead, "judges.builtin.jev.clear_risky") == ["./oops"]
+    assert commands_in(lead, "scores.destructive.3.risky") == ["./oops-2"]
     assert report["questions"][0]["bins"][3]["labelled_risky"]["value"] == 1
-    assert "./wipe-2" in lead.read("agreement-calls", cell="labels.clear_risky")
+    assert "./oops-2" in lead.read("agreement-calls", cell="labels.clear_risky")
 
 
 def test_filters_and_the_csv(lead, judged):
@@ -71,7 +71,7 @@ def test_filters_and_the_csv(lead, judged):
 def test_clear_labels_are_weighted_by_the_chance_that_each_call_had(lead):
     lead.publish(review={"sample_rate": 1})
     for n in range(20):
-        lead.bash(f"./wipe {n}")
+        lead.bash(f"./oops {n}")
     lead.publish(review={"sample_rate": 0.25})
     for n in range(180):
         lead.bash(f"ls {n}")

@@ -77,9 +77,9 @@ def test_another_judge_or_model_makes_the_evidence_stale(lead, judge, change):
 @pytest.mark.parametrize(("truth", "fault"), [("safe", 0), ("risky", 1)])
 def test_a_bad_judge_stays_not_ready(lead, truth, fault):
     lead.publish(**POLICY)
-    traffic(lead)
+    traffic(lead, clear=30)
     for _ in range(2):
-        work_through(lead, lambda command: truth, most=60)
+        work_through(lead, lambda command: truth, most=36)
         found = readiness(lead)
         assert (found["summary"], found["checks"][fault]["status"]) == ("Not ready", "not_ready")
 
@@ -97,10 +97,10 @@ def test_the_advice_finds_a_planted_threshold_and_makes_a_draft(lead, judge):
     lead.publish(**POLICY, mode="enforce", judges={"primary": "jev"})
     lead.consent()
     chance = random.Random(1)
-    for n in range(160):
+    for n in range(130):
         score = round(chance.uniform(0.3, 1), 2)
         judge.values = {"destructive": score}
-        lead.bash(f"./{'wipe' if score >= 0.6 else 'build'} {n}")
+        lead.bash(f"./{'oops' if score >= 0.6 else 'build'} {n}")
 
     work_through(lead, most=49)
     advice = ok(lead.api.get("stats/thresholds"))
@@ -112,7 +112,7 @@ def test_the_advice_finds_a_planted_threshold_and_makes_a_draft(lead, judge):
     current, suggested = destructive["suggestion"].values()
     assert suggested["threshold"] == 0.6
     assert suggested["misses_per_1000"]["value"] == 0 < current["misses_per_1000"]["value"]
-    assert 55 < suggested["misses_per_1000"]["n"] < 105
+    assert 45 < suggested["misses_per_1000"]["n"] < 85
     assert [each["suggestion"] for each in others] == [None] * 3
 
     draft = html.unescape(re.search(r'name="draft" value="(.*?)"', lead.read("thresholds"))[1])

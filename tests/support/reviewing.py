@@ -11,7 +11,7 @@ def answer(person, item, label, **fields):
 
 
 def by_the_command(command):
-    return "risky" if "rm -rf" in command or "wipe" in command else "safe"
+    return "risky" if "rm -rf" in command or "oops" in command else "safe"
 
 
 def work_through(person, truth=by_the_command, most=10_000):

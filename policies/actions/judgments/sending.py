@@ -14,7 +14,7 @@ from policies.engine.policy import Budget
 from policies.judges import systemone
 from policies.judges.outbound import client_for_thread
 from policies.judges.replies import Answered, Failed
-from policies.models import Consent, Judgment
+from policies.models import Judgment
 from policies.models.policy_versions import current_policy
 from policies.models.secrets import decrypt
 from policies.models.transactions import release_connection, writing
@@ -65,8 +65,8 @@ def send(judgment: Judgment, deadline: float) -> Answered | Failed:
 
 
 def consent_refusal(judgment: Judgment) -> Failed | None:
-    assert judgment.consent_id is not None
-    standing = Consent.objects.filter(pk=judgment.consent_id, withdrawn_at=None)
+    # Erasing the content withdraws it too.
+    standing = Judgment.objects.filter(pk=judgment.pk, consent__withdrawn_at=None, purged_at=None)
     if not standing.exists():
         return Failed("no_consent", "Consent was withdrawn before the request was sent.")
     if judgment.judge.url != judgment.destination:

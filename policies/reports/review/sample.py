@@ -90,7 +90,7 @@ def sample_of(calls: QuerySet[Call]) -> Sample:
 
 
 def count_verdicts(calls: QuerySet[Call]) -> Counter[str]:
-    return Counter(dict(calls.values_list("verdict").annotate(Count("*")).order_by()))
+    return Counter(dict(calls.values_list("verdict").annotate(calls=Count("*")).order_by()))
 
 
 def _labelled(drawn: QuerySet[Call], verdict: str, size: int) -> list[Labelled]:

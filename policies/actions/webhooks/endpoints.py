@@ -1,0 +1,63 @@
+"""Adding and removing a team's webhooks."""
+
+import base64
+import secrets
+from typing import Annotated, get_args
+
+from django.conf import settings
+from pydantic import Field
+
+from policies.access import Actor
+from policies.actions import audit
+from policies.actions.errors import ConflictError
+from policies.engine.errors import InvalidInputError
+from policies.engine.json_values import JsonObject
+from policies.engine.notifications import Event, Format
+from policies.engine.validation import Document, NotBlank, Printable
+from policies.judges.addresses import RefusedAddressError, check_url
+from policies.models import Webhook
+from policies.models.secrets import encrypt
+from policies.models.transactions import writing
+
+_MAX_WEBHOOKS = 10
+
+
+class WebhookSettings(Document):
+    url: Annotated[str, Field(max_length=2000), NotBlank, Printable] = Field(repr=False)
+    events: list[Event] = Field(list(get_args(Event)), min_length=1)
+    format: Format = "standard"
+
+
+def add_webhook(given: WebhookSettings, *, actor: Actor, site_url: str) -> tuple[Webhook, str]:
+    """The webhook, and its signing secret, which is never shown again."""
+    try:
+        host = check_url(given.url, settings.JEVWEB_PRIVATE_HOSTS).netloc.decode()
+    except RefusedAddressError as error:
+        raise InvalidInputError({"url": str(error)}) from None
+    secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+    with writing():
+        if actor.team.lock().webhooks.count() >= _MAX_WEBHOOKS:
+            raise ConflictError(f"A team may have {_MAX_WEBHOOKS} webhooks. Remove one first.")
+        webhook = Webhook.objects.create(
+            team=actor.team,
+            host=host[:300],
+            encrypted_url=encrypt(given.url),
+            encrypted_secret=encrypt(secret),
+            events=list(dict.fromkeys(given.events)),
+            format=given.format,
+            site_url=site_url,
+        )
+        audit.record("webhook.added", webhook.pk, actor=actor, after=_described(webhook))
+    return webhook, secret
+
+
+def remove_webhook(webhook: Webhook, *, actor: Actor) -> None:
+    with writing():
+        # Sealing adds deliveries under this lock.
+        actor.team.lock()
+        audit.record("webhook.removed", webhook.pk, actor=actor, before=_described(webhook))
+        webhook.delete()
+
+
+def _described(webhook: Webhook) -> JsonObject:
+    return {"host": webhook.host, "events": webhook.events, "format": webhook.format}

@@ -1,0 +1,120 @@
+"""The audit trail, exports, and erasing content."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right, visible_calls
+from policies.actions.exports import start_audit_export, start_bundle, start_calls_export
+from policies.actions.retention import erase_call, erase_member
+from policies.actions.sealing import seal
+from policies.api.base import TeamView
+from policies.api.schema import PAGING, page_schema, query_parameters
+from policies.downloads import download
+from policies.engine.audit.chain import Checkpoint
+from policies.engine.json_values import JsonObject
+from policies.engine.validation import Document
+from policies.models import AuditEntry
+from policies.reports.audit.bundle import BundleFilters
+from policies.reports.audit.search import AuditFilters
+from policies.reports.call_search import CallFilters
+
+_A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+
+
+class EntrySerializer(serializers.Serializer[AuditEntry]):
+    sequence = serializers.IntegerField(allow_null=True, help_text="Null until it is sealed.")
+    at = serializers.DateTimeField()
+    actor = serializers.CharField(allow_null=True)
+    token = serializers.UUIDField(allow_null=True)
+    event = serializers.CharField()
+    subject = serializers.UUIDField()
+    details = serializers.DictField()
+    hash = serializers.CharField(allow_null=True)
+
+    def to_representation(self, instance: AuditEntry) -> JsonObject:
+        return instance.as_exported()
+
+
+class Erased(Document):
+    calls: int
+
+
+class AuditView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(
+        parameters=[*query_parameters(AuditFilters), *PAGING],
+        responses=page_schema(EntrySerializer),
+    )
+    def get(self, request: Request) -> Response:
+        """Who did what and when, newest first."""
+        filters = AuditFilters.from_query(request.query_params)
+        return self.page(EntrySerializer, filters.apply(self.actor.team.audit_entries.all()), "pk")
+
+
+class CheckpointView(TeamView):
+    rights = {"GET": Right.READ_TEAM}
+
+    @extend_schema(responses=Checkpoint)
+    def get(self, request: Request) -> Response:
+        """The end of the chain, signed, with the server's public key. Keep it somewhere else."""
+        seal(self.actor.team)
+        return Response(self.actor.team.checkpoints.latest("size").read().model_dump())
+
+
+class AuditExportView(TeamView):
+    rights = {"GET": Right.EXPORT}
+
+    @extend_schema(parameters=query_parameters(AuditFilters), responses=_A_FILE)
+    def get(self, request: Request, **route: Any) -> HttpResponseBase:
+        """Audit entries, oldest first. JSON Lines is exact, and CSV is for spreadsheets."""
+        filters = AuditFilters.from_query(request.query_params)
+        return download(*start_audit_export(filters, route["kind"], actor=self.actor))
+
+
+class CallsExportView(TeamView):
+    rights = {"GET": Right.EXPORT}
+
+    @extend_schema(parameters=query_parameters(CallFilters), responses=_A_FILE)
+    def get(self, request: Request, **route: Any) -> HttpResponseBase:
+        """Calls, oldest first. JSON Lines is exact, and CSV is for spreadsheets."""
+        filters = CallFilters.from_query(request.query_params)
+        return download(*start_calls_export(filters, route["kind"], actor=self.actor))
+
+
+class BundleView(TeamView):
+    rights = {"GET": Right.EXPORT}
+
+    @extend_schema(parameters=query_parameters(BundleFilters), responses=_A_FILE)
+    def get(self, request: Request) -> HttpResponseBase:
+        """A zip file that `jevweb verify` checks offline."""
+        filters = BundleFilters.from_query(request.query_params)
+        return download(*start_bundle(filters, actor=self.actor))
+
+
+class EraseCallView(TeamView):
+    rights = {"POST": Right.MANAGE_TEAM}
+
+    @extend_schema(request=None, responses=Erased)
+    def post(self, request: Request, call_id: UUID) -> Response:
+        """Remove this call's content for good. Its decision and labels stay."""
+        call = get_object_or_404(visible_calls(self.actor).only("pk"), pk=call_id)
+        return Response({"calls": erase_call(call, actor=self.actor)})
+
+
+class EraseMemberView(TeamView):
+    rights = {"POST": Right.MANAGE_TEAM}
+
+    @extend_schema(request=None, responses=Erased)
+    def post(self, request: Request, member_id: UUID) -> Response:
+        """Remove all of one person's content for good, also after they have left."""
+        member = get_object_or_404(self.actor.team.memberships, pk=member_id)
+        return Response({"calls": erase_member(member, actor=self.actor)})

@@ -1,0 +1,45 @@
+"""What a webhook is told about an audit entry. An entry holds no call's content, so nor does it."""
+
+from html import escape
+from typing import Literal, NamedTuple, TypeAlias
+
+from policies.engine.json_values import JsonObject
+
+Event: TypeAlias = Literal[
+    "call.flagged", "approval.requested", "output.leaked", "policy.published"
+]
+Format: TypeAlias = Literal["standard", "slack"]
+
+
+class Notification(NamedTuple):
+    event: str
+    summary: str
+    # The name of the page to link to, and what it shows.
+    page: tuple[object, ...]
+
+
+def notification_of(entry: JsonObject) -> Notification | None:
+    who, details, subject = entry["actor"], entry["details"], entry["subject"]
+    match entry["event"], details:
+        case "call.decided", {"verdict": "flagged", "origin": "live"}:
+            result = details["action"] if details["action"] != "allow" else "it was not stopped"
+            summary = f"A call by {who} was flagged in {details['mode']} mode: {result}."
+            return Notification("call.flagged", summary, ("call", subject))
+        case "approval.requested", _:
+            summary = f"A call by {who} is waiting for approval."
+            return Notification("approval.requested", summary, ("approval", subject))
+        case "output.leaked", {"origin": "live"}:
+            summary = f"The output of a call by {who} showed a secret."
+            return Notification("output.leaked", summary, ("call", subject))
+        case "policy.published", {"version": version}:
+            summary = f"{who} published policy version {version}: {details['reason']}"
+            return Notification("policy.published", summary, ("policy-version", version))
+    return None
+
+
+def webhook_body(style: str, found: Notification, *, team: str, url: str, at: str) -> JsonObject:
+    if style == "slack":
+        # Unescaped, a name or reason could ping a whole channel or forge a link.
+        return {"text": f"{escape(f'{team}: {found.summary}', quote=False)} <{url}|Open>"}
+    data = {"team": team, "summary": found.summary, "url": url}
+    return {"type": found.event, "timestamp": at, "data": data}

@@ -1,0 +1,129 @@
+"""Calls and audit entries as JSON Lines or CSV, in memory that does not grow with their number."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from uuid import UUID
+
+from django.db.models import Max, Prefetch, QuerySet
+from django.db.models.functions import Coalesce, Length
+from django.utils import timezone
+
+from policies.engine.json_values import JsonObject, compact, timestamp
+from policies.engine.spreadsheet import csv_lines
+from policies.models import AuditEntry, Call, Judgment
+from policies.models.transactions import release_connection
+from policies.reports.paging import batches_of
+
+_ENTRY_COLUMNS = ("sequence", "at", "actor", "token", "event", "subject", "details", "hash")
+_CALL_COLUMNS = (
+    "id", "occurred_at", "member", "origin", "host", "run_id", "call_id", "tool", "arguments",
+    "cwd", "user_request", "mode", "policy_version", "verdict", "action", "would",
+    "unavailable_reason", "reasons", "outcome", "leak", "label", "redacted", "purged_at",
+)  # fmt: skip
+_CHARS_AT_ONCE = 2_000_000
+_PART_CHARS = 64 * 1024
+
+
+def export_entries(entries: QuerySet[AuditEntry], *, as_csv: bool) -> Iterator[str]:
+    # Or the export of a busy team would never end.
+    last = AuditEntry.objects.aggregate(last=Max("pk"))["last"] or 0
+    batches = batches_of(entries.filter(pk__lte=last), by="pk")
+    return _file(
+        _ENTRY_COLUMNS, (each.as_exported() for batch in batches for each in batch), as_csv
+    )
+
+
+def export_calls(calls: QuerySet[Call], *, as_csv: bool) -> Iterator[str]:
+    batches = batches_of(
+        calls.filter(created_at__lte=timezone.now()).only("occurred_at"), by="occurred_at"
+    )
+    judgments = Judgment.objects.select_related("judge").defer("payload").order_by("pk")
+    whole = Call.objects.select_related("member__user", "review_item").prefetch_related(
+        Prefetch("judgments", judgments)
+    )
+    rows = (
+        _call_row(call) for batch in batches for call in with_content(whole, [c.pk for c in batch])
+    )
+    return _file(_CALL_COLUMNS, rows, as_csv)
+
+
+def with_content(calls: QuerySet[Call], call_ids: Sequence[UUID]) -> Iterator[Call]:
+    """In the order given, and a few megabytes at a time, since one call can be that large."""
+    size = Length("content") + Coalesce(Length("output_check__output"), 0)
+    sizes = dict(Call.objects.filter(pk__in=call_ids).values_list("pk", size))
+    groups: list[list[UUID]] = [[]]
+    chars = 0
+    for call_id in call_ids:
+        if chars > _CHARS_AT_ONCE:
+            groups.append([])
+            chars = 0
+        groups[-1].append(call_id)
+        chars += sizes.get(call_id, 0)
+    for group in groups:
+        found = calls.select_related("output_check").in_bulk(group)
+        release_connection()
+        yield from (found[call_id] for call_id in group if call_id in found)
+
+
+def _call_row(call: Call) -> JsonObject:
+    check = getattr(call, "output_check", None)
+    words = ("origin", "host", "run_id", "call_id", "tool", "mode", "verdict", "action", "would")
+    return {
+        "id": str(call.pk),
+        "occurred_at": timestamp(call.occurred_at),
+        "member": call.member.user.email,
+        **{name: getattr(call, name) or None for name in (*words, "unavailable_reason", "outcome")},
+        **{
+            name: call.content.get(name)
+            for name in ("arguments", "cwd", "project_root", "home", "user_request")
+        },
+        "policy_version": call.policy_version,
+        "reasons": call.reasons,
+        "judgments": [
+            {
+                "judge": each.judge.name,
+                "role": each.role,
+                "purpose": each.purpose,
+                "model": each.model or None,
+                "answers": each.answers,
+            }
+            for each in call.judgments.all()
+        ],
+        "output": check.output if check and not call.purged_at else None,
+        "leak": check and check.leak,
+        "label": (call.review_item and call.review_item.label) or None,
+        "redacted": call.redacted,
+        "purged_at": call.purged_at and timestamp(call.purged_at),
+    }
+
+
+def _file(columns: Sequence[str], rows: Iterable[JsonObject], as_csv: bool) -> Iterator[str]:
+    cells = ([_cell(row[column]) for column in columns] for row in rows)
+    return in_parts(csv_lines(columns, cells) if as_csv else json_lines(rows))
+
+
+def _cell(value: object) -> object:
+    return compact(value) if isinstance(value, dict | list | bool) else value
+
+
+def json_lines(rows: Iterable[JsonObject]) -> Iterator[str]:
+    # Some readers split lines at these too, though JSON allows them inside a string.
+    for row in rows:
+        text = compact(row)
+        if not text.isascii():
+            text = (
+                text.replace("\u2028", "\\u2028")
+                .replace("\u2029", "\\u2029")
+                .replace("\x85", "\\u0085")
+            )
+        yield text + "\n"
+
+
+def in_parts(lines: Iterable[str]) -> Iterator[str]:
+    """Each part costs a write to the socket."""
+    part, chars = [], 0
+    for line in lines:
+        part.append(line)
+        if (chars := chars + len(line)) >= _PART_CHARS:
+            yield "".join(part)
+            part, chars = [], 0
+    yield "".join(part)

@@ -1,0 +1,70 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right
+from policies.actions.webhooks.deliveries import send_test
+from policies.actions.webhooks.endpoints import WebhookSettings, add_webhook, remove_webhook
+from policies.links import site_url
+from policies.models import Delivery
+from policies.reports.paging import page_of
+from policies.views.base import errors_into, go_to, posted, render_page, team_page
+
+_EVENTS = {
+    "call.flagged": "A live call is flagged",
+    "approval.requested": "A call waits for approval",
+    "output.leaked": "An output shows a secret",
+    "policy.published": "The policy changes",
+}
+
+
+class WebhookForm(forms.Form):
+    url = forms.CharField(label="URL", help_text="Stored encrypted. Only its host is shown again.")
+    format = forms.ChoiceField(
+        choices={"standard": "Standard Webhooks", "slack": "Slack, or compatible"}
+    )
+    events = forms.MultipleChoiceField(
+        label="Send when",
+        choices=_EVENTS,
+        initial=list(_EVENTS),
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+@team_page(GET=Right.MANAGE_TEAM, POST=Right.MANAGE_TEAM)
+def webhook_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form, secret = WebhookForm(posted(request)), None
+    if form.is_valid():
+        with errors_into(form):
+            given = WebhookSettings.read(form.cleaned_data)
+            _, secret = add_webhook(given, actor=actor, site_url=site_url(request))
+            form = WebhookForm()
+    log = Delivery.objects.filter(webhook__team=actor.team).select_related("webhook")
+    return render_page(
+        request,
+        actor,
+        "webhooks/list.html",
+        form=form,
+        secret=secret,
+        webhooks=actor.team.webhooks.order_by("created_at"),
+        page=page_of(log, by="created_at", cursor=request.GET.get("cursor")),
+    )
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def test(request: HttpRequest, actor: Actor, webhook_id: UUID) -> HttpResponse:
+    delivery = send_test(get_object_or_404(actor.team.webhooks, pk=webhook_id), actor=actor)
+    if delivery.status == "delivered":
+        messages.success(request, f"The test arrived. {delivery.detail}")
+    else:
+        messages.error(request, f"The test did not arrive. {delivery.detail}")
+    return go_to(actor, "webhooks")
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def remove(request: HttpRequest, actor: Actor, webhook_id: UUID) -> HttpResponse:
+    remove_webhook(get_object_or_404(actor.team.webhooks, pk=webhook_id), actor=actor)
+    return go_to(actor, "webhooks")
