@@ -85,7 +85,7 @@ def _call_awaiting_output(
     )
     wanted = _start_of(redact_json(tool_call.arguments))
     for call in recent.order_by("-occurred_at")[:_CALLS_SEARCHED]:
-        if _start_of(call.content.get("arguments", {})) == wanted:
+        if _start_of(call.arguments) == wanted:
             return call
     return None
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from policies.engine.audit.chain import content_digest
 from policies.engine.content import restored_call
 from policies.engine.inspection import Inspection
-from policies.engine.json_values import compact
+from policies.engine.json_values import JsonObject, compact
 from policies.engine.policy import Policy
 from policies.engine.tool_calls import ToolCall
 from policies.engine.words import (
@@ -124,6 +124,10 @@ class Call(Record):
     @property
     def judgments_in_order(self) -> "models.QuerySet[Judgment]":
         return self.judgments.select_related("judge", "consent").order_by("purpose", "-role")
+
+    @property
+    def arguments(self) -> JsonObject:
+        return cast(JsonObject, self.content.get("arguments", {}))
 
     def digest_of(self, content: object) -> str:
         """Of its content or its output, for the audit trail."""
