@@ -13,19 +13,18 @@ import os
 import platform
 import shlex
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import httpx
 
+from benchmarks.site import Site
 from benchmarks.tls_proxy import tls_proxy
 
 PEER = "cc-safety-net@2.4.5"
@@ -44,22 +43,17 @@ def main() -> int:
     peer = _install_peer()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        port, tokens = stack.enter_context(_server(scratch))
-        url = f"http://127.0.0.1:{port}"
-        api = httpx.Client(
-            base_url=f"{url}/api/v1",
-            headers={"Authorization": f"Bearer {tokens['api_token']}"},
-            trust_env=False,
-        )
+        site = Site(scratch)
+        team, url = site.new_team("bench"), site.url
+        stack.enter_context(site.serving())
         # If the server failed to answer, the hook would deny, and the run would stop.
-        policy = {"mode": "enforce", "on_unavailable": "deny"}
-        api.put("policy", json={"policy": policy, "reason": "Benchmark."}).raise_for_status()
+        team.publish(mode="enforce", on_unavailable="deny")
         home = scratch / "home"
         (home / "app" / ".git").mkdir(parents=True)
         (home / "jevweb.pyz").write_bytes(httpx.get(f"{url}/jevweb.pyz", trust_env=False).content)
         if options.https:
-            url = stack.enter_context(tls_proxy(port, home / "trusted"))
-        hook = _connect(options.python, home, url, tokens["agent_token"])
+            url = stack.enter_context(tls_proxy(site.port, home / "trusted"))
+        hook = _connect(options.python, home, url, team.agent_token)
         programs = {
             "python start-up": [hook[0], "-I", "-S", "-c", "import http.client, json"],
             "jevweb": hook,
@@ -81,28 +75,6 @@ def _install_peer() -> list[str]:
         flags = ["--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]
         subprocess.run(["npm", "install", "--prefix", folder, *flags, PEER], check=True)
     return [shutil.which("node") or "node", str(program), "hook", "--claude-code"]
-
-
-@contextmanager
-def _server(scratch: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    env = {"JEVWEB_DATA_DIR": str(scratch / "data"), "JEVWEB_URL": url, "JEVWEB_RATE_LIMIT": "0"}
-    jevweb = [sys.executable, "-m", "jevweb"]
-    bootstrap = [*jevweb, "bootstrap", "--team", "bench", "--email", "lead@example.com"]
-    tokens = json.loads(subprocess.check_output(bootstrap, env=env))
-    serve = [*jevweb, "serve", "--port", str(port)]
-    with subprocess.Popen(serve, env=env, stdout=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with suppress(httpx.TransportError):
-                    httpx.get(f"{url}/readyz", trust_env=False)
-                    break
-                time.sleep(0.1)
-            yield port, tokens
-        finally:
-            server.terminate()
 
 
 def _connect(python: str, home: Path, url: str, token: str) -> list[str]:
