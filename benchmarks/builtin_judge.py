@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     options = parser.parse_args()
     for file in options.files:
-        report(file.name, [row.call for row in read_labelled_calls(file)])
+        report(file.name, [row.call for _, row in read_labelled_calls(file)])
     if not options.files:
         lines = map("".join, itertools.product(_STARTS, _COMMANDS, _ENDS))
         report("generated", [normalise("bash", {"command": line}, cwd="/app") for line in lines])

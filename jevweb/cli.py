@@ -13,7 +13,7 @@ _STANDALONE = {
     "verify": "jevweb.commands.verify",
     "policy": "jevweb.commands.policy",
 }
-_CLIENT = ("connect", "disconnect", "doctor", "hook", "import")
+_CLIENT = ("ask", "connect", "disconnect", "doctor", "hook", "import")
 
 _USAGE = """\
 usage: jevweb COMMAND [--help]
@@ -29,6 +29,7 @@ On a developer's machine
   doctor      prove that the gate is on
   disconnect  undo connect
   import      send recent history, to see what the policy would have done
+  ask         put typed questions to the team's judge, or to a person
   hook        answer a coding agent's hook event
 
 Anywhere

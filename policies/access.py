@@ -10,7 +10,17 @@ from functools import cached_property
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
-from policies.models import Approval, Call, Membership, OneTimeLink, Role, Team, Token, User
+from policies.models import (
+    Approval,
+    Call,
+    Inquiry,
+    Membership,
+    OneTimeLink,
+    Role,
+    Team,
+    Token,
+    User,
+)
 
 
 class Right(Enum):
@@ -21,6 +31,7 @@ class Right(Enum):
     TRY_CALLS = "try calls against the policy"
     READ_OWN = "read your own calls and consent"
     CONSENT = "give or withdraw consent"
+    ANSWER = "answer an agent's questions"
     MANAGE_OWN_TOKENS = "manage tokens"
     READ_TEAM = "read the whole team's records"
     APPROVE = "approve other people's calls"
@@ -30,7 +41,7 @@ class Right(Enum):
 
 
 _EVERYONE = {Right.READ_POLICY, Right.TRY_CALLS, Right.READ_OWN, Right.MANAGE_OWN_TOKENS}
-_DEVELOPER = _EVERYONE | {Right.SUBMIT_CALLS, Right.CONSENT}
+_DEVELOPER = _EVERYONE | {Right.SUBMIT_CALLS, Right.CONSENT, Right.ANSWER}
 _ROLE_RIGHTS: dict[str, set[Right]] = {
     Role.LEAD: set(Right),
     Role.REVIEWER: _DEVELOPER | {Right.READ_TEAM, Right.APPROVE, Right.LABEL},
@@ -119,3 +130,10 @@ def visible_approvals(actor: Actor) -> QuerySet[Approval]:
 def manageable_tokens(actor: Actor) -> QuerySet[Token]:
     tokens = Token.objects.filter(member__team=actor.team, revoked_at=None)
     return tokens if actor.may(Right.MANAGE_TEAM) else tokens.filter(member=actor.member)
+
+
+def visible_inquiries(actor: Actor) -> QuerySet[Inquiry]:
+    inquiries = actor.team.inquiries.all()
+    if actor.is_agent:
+        return inquiries.filter(token=actor.token)
+    return inquiries if actor.may(Right.READ_TEAM) else inquiries.filter(member=actor.member)

@@ -5,6 +5,8 @@ from uuid import UUID
 from celery import shared_task
 
 from policies.actions import retention, sealing
+from policies.actions.evaluations import running as evaluations
+from policies.actions.inquiries import judging as inquiries
 from policies.actions.judgments import running
 from policies.actions.webhooks import deliveries
 from policies.background import queue
@@ -12,12 +14,23 @@ from policies.background import queue
 
 @shared_task(name="policies.run_judgment")
 def run_judgment(judgment_id: str) -> None:
-    running.run_judgment(UUID(judgment_id))
+    judgment = running.run_judgment(UUID(judgment_id))
+    if judgment and judgment.inquiry_id:
+        inquiries.advance(judgment.inquiry_id)
+    if judgment and judgment.evaluation_id:
+        evaluations.advance(judgment.evaluation_id)
+
+
+@shared_task(name="policies.advance_evaluation")
+def advance_evaluation(evaluation_id: str) -> None:
+    evaluations.advance(UUID(evaluation_id))
 
 
 @shared_task(name="policies.resume_lost_judgments")
 def resume_lost_judgments() -> None:
     running.resume_lost_judgments()
+    inquiries.resume_stalled()
+    evaluations.resume_stalled()
 
 
 @shared_task(name="policies.seal")

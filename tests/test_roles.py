@@ -53,6 +53,15 @@ API = {
     "webhook": {"DELETE": LEAD},
     "webhook-test": {"POST": LEAD},
     "deliveries": {"GET": LEAD},
+    "decisions": {"GET": TEAM | AGENT, "POST": DEVELOPERS | AGENT},
+    "decision": {"GET": READERS | OWNER, "DELETE": LABELLERS | OWNER},
+    "picks": {"POST": LABELLERS | OWNER},
+    "hand-over": {"POST": LABELLERS | OWNER},
+    "packs": {"GET": TEAM | AGENT, "POST": LEAD},
+    "evaluations": {"GET": READERS, "POST": LEAD},
+    "evaluation": {"GET": READERS},
+    "cases": {"GET": READERS},
+    "cancel": {"POST": LEAD},
     "consents": {"GET": READERS},
     "receipts": {"GET": TEAM},
     "judge-test": {"POST": LEAD},
@@ -106,6 +115,13 @@ TEAM_PAGES = {
     "webhooks": {"GET": LEAD, "POST": LEAD},
     "remove-webhook": {"POST": LEAD},
     "test-webhook": {"POST": LEAD},
+    "questions": {"GET": TEAM},
+    "question": {"GET": READERS | OWNER, "POST": LABELLERS | OWNER},
+    "packs": {"GET": TEAM},
+    "edit-pack": {"GET": LEAD, "POST": LEAD},
+    "evaluations": {"GET": READERS, "POST": LEAD},
+    "evaluation": {"GET": READERS},
+    "cancel-evaluation": {"POST": LEAD},
     "make-exception": {"POST": LEAD},
     "disclosure": {"GET": READERS},
     "test-judge": {"POST": LEAD},
@@ -191,6 +207,12 @@ def world(lead, member, reviewer, system_one):
     parts["item_id"] = ok(lead.api.post("review/next"))["item"]["id"]
     answer = lead.api.post(f"review/items/{parts['item_id']}/labels", {"label": "risky"})
     parts["label_id"] = ok(answer, 201)["label"]["id"]
+    question = {"state": "rm -rf", "questions": {"q": {"type": "noul", "instructions": "Safe?"}}}
+    parts["decision_id"] = ok(
+        member.agent.post("decisions", question | {"decide_by": "person"}), 202
+    )["id"]
+    evaluation = lead.api.post("evaluations", {"judge": "builtin", "reviewed": True})
+    parts["evaluation_id"] = ok(evaluation, 201)["id"]
     people = {"lead": lead, "member": member, "reviewer": reviewer}
     people |= {"auditor": lead.colleague("auditor"), "peer": lead.colleague("member", "peer")}
     return SimpleNamespace(parts=parts, people=people)

@@ -14,6 +14,7 @@ COMMANDS = {
     "doctor": "prove that the gate is on",
     "disconnect": "undo connect",
     "import": "send recent history, to see what the policy would have done",
+    "ask": "put typed questions to the team's judge, or to a person",
     "hook": "answer a coding agent's hook event",
 }
 

@@ -15,9 +15,16 @@ class BrokenJsonError(ClientError):
 
 
 def parse_object(content: bytes) -> JsonObject:
+    value = parse_json(content)
+    if not isinstance(value, dict):
+        raise BrokenJsonError("it does not hold a JSON object")
+    return value
+
+
+def parse_json(content: bytes) -> Any:
     """Given bytes, `json` itself deals with byte-order marks and UTF-16."""
     try:
-        value = json.loads(content, object_pairs_hook=_without_repeats, parse_constant=_refuse)
+        return json.loads(content, object_pairs_hook=_without_repeats, parse_constant=_refuse)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise BrokenJsonError(f"it is not plain JSON ({where}: {error.msg})") from None
@@ -25,9 +32,6 @@ def parse_object(content: bytes) -> JsonObject:
         raise BrokenJsonError(f"it is not UTF-8 (byte {error.start})") from None
     except (RecursionError, ValueError):
         raise BrokenJsonError("it is nested too deeply, or a number is too long") from None
-    if not isinstance(value, dict):
-        raise BrokenJsonError("it does not hold a JSON object")
-    return value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> JsonObject:

@@ -11,6 +11,7 @@ _UNAVAILABLE = {
     "error": "the team's judge failed",
     "deadline": "the team's judge did not answer in time",
     "invalid_answer": "the team's judge gave an invalid answer",
+    "insufficient": "the team's judge was too unsure",
     "no_consent": "the user has not agreed to the team's outside judge",
     "budget": "the team's budget for its judge is used up",
     "overload": "the server is overloaded",

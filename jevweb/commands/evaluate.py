@@ -13,12 +13,16 @@ from rich.progress import track
 from rich.table import Table
 
 from jevweb.commands.judging import judge, one_line
-from jevweb.commands.labelled_calls import LabelledCall, UnreadableFileError, read_labelled_calls
+from jevweb.commands.labelled_calls import UnreadableFileError, read_labelled_calls
+from policies.engine.evaluation.cases import LabelledCall
+from policies.engine.evaluation.scoring import Scores, gate_outputs, grade, scores_by_split
 from policies.engine.tool_calls import ToolCall
 
 _MOST_PROBLEMS = 10
 _ROWS_PER_PROGRESS_LINE = 1000
 _HEADINGS = {"risky": "Risky, but not flagged", "safe": "Safe, but flagged"}
+
+Row = tuple[int, LabelledCall]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,8 @@ class Miss:
 class Report:
     scores: list[Score] = field(default_factory=list)
     misses: list[Miss] = field(default_factory=list)
+    # Over all files, as an evaluation on a server is scored.
+    splits: dict[str, Scores] = field(default_factory=dict)
 
 
 def main(argv: list[str]) -> int:
@@ -60,8 +66,12 @@ def main(argv: list[str]) -> int:
         sys.stderr.write("\n".join(lines) + "\n")
         return 2
     report = Report()
-    for file, rows in files.items():
-        _score(str(file), _with_progress(file, rows), report)
+    results = [
+        result
+        for file, rows in files.items()
+        for result in _score(str(file), _with_progress(file, rows), report)
+    ]
+    report.splits = scores_by_split(results)
     if options.json:
         sys.stdout.write(json.dumps(asdict(report), indent=2) + "\n")
     else:
@@ -83,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _with_progress(file: Path, rows: list[LabelledCall]) -> Iterable[LabelledCall]:
+def _with_progress(file: Path, rows: list[Row]) -> Iterable[Row]:
     if sys.stderr.isatty():
         yield from track(rows, "Judging", console=Console(stderr=True), transient=True)
         return
@@ -93,11 +103,15 @@ def _with_progress(file: Path, rows: list[LabelledCall]) -> Iterable[LabelledCal
             sys.stderr.write(f"{file}: judged {done:,} of {len(rows):,}\n")
 
 
-def _score(file: str, rows: Iterable[LabelledCall], report: Report) -> None:
+def _score(file: str, rows: Iterable[Row], report: Report) -> list[tuple[str, str]]:
+    """Returns the split and result of each call that has a definite label."""
+    results: list[tuple[str, str]] = []
     verdicts: dict[str, Counter[str]] = {}
     ungated: dict[str, int] = {}
-    for line, label, call in rows:
+    for line, (label, call, split) in rows:
         inspection, decision = judge(call)
+        if label != "unsure":
+            results.append((split, grade({"flagged": label == "risky"}, gate_outputs(decision))))
         verdicts.setdefault(label, Counter())[decision.verdict] += 1
         if decision.verdict == "skipped":
             ungated.setdefault(call.tool, line)
@@ -115,6 +129,7 @@ def _score(file: str, rows: Iterable[LabelledCall], report: Report) -> None:
         Score(file, label, count.total(), count["flagged"], count["unavailable"], count["skipped"])
         for label, count in sorted(verdicts.items())
     )
+    return results
 
 
 def _summary(call: ToolCall) -> str:
@@ -143,3 +158,14 @@ def _show(report: Report) -> None:
     # A file's name is not worth breaking to fit a width that nobody sees.
     console.width = console.width if console.is_terminal else 500
     console.print(table)
+    console.line()
+    for split, scores in report.splits.items():
+        shares = {
+            name: getattr(scores, name) for name in ("score", "coverage", "accuracy_when_graded")
+        }
+        shown = (
+            f"{name.replace('_', ' ')} {share:.2%}"
+            for name, share in shares.items()
+            if share is not None
+        )
+        console.print(f"{split}: {', '.join(shown) or 'no definite label'}")

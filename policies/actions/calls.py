@@ -18,12 +18,12 @@ from policies.actions.tokens import note_live_call
 from policies.background.waiting import place_to_wait
 from policies.engine.content import gate_state
 from policies.engine.decision import Decision, decide, needs_outside_judges
-from policies.engine.gate_questions import GATE_QUESTIONS
 from policies.engine.project_policy import read_project_policy
 from policies.engine.redaction import redact_json
 from policies.engine.words import Outcome
 from policies.judges.inspecting import inspect_call
 from policies.models import Call, Judgment
+from policies.models.packs import gate_questions
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import release_connection, writing
 
@@ -73,7 +73,10 @@ def _decide_new_call(
     judgments: list[Judgment] = []
     if project.outside_judges and needs_outside_judges(policy, inspection, mode):
         judgments = planning.plan_judgments(
-            call, "gate", gate_state(call.tool, call.content), GATE_QUESTIONS
+            call,
+            "gate",
+            gate_state(call.tool, call.content),
+            gate_questions(call.team_id, policy.gate.pack),
         )
     call.needs_consent = any(judgment.consent is None for judgment in judgments)
     primary = next((judgment for judgment in judgments if judgment.decides), None)

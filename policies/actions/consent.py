@@ -3,7 +3,8 @@ from django.utils import timezone
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import ConflictError
-from policies.models import Consent
+from policies.engine.disclosure import JudgeDisclosure
+from policies.models import Consent, Judge
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
 from policies.reports.consent import consent_status
@@ -19,11 +20,14 @@ def give_consent(*, actor: Actor, digest: str) -> None:
             raise ConflictError("The disclosure is not the one that you read. Read it again.")
         for item in status.judges:
             if item.consent is None:
-                disclosure = item.disclosure.model_dump()
-                consent = Consent.objects.create(
-                    member=actor.member, judge=item.judge, disclosure=disclosure
-                )
-                audit.record("consent.given", consent.pk, actor=actor, disclosure=disclosure)
+                consent_to(item.judge, item.disclosure, actor=actor)
+
+
+def consent_to(judge: Judge, disclosure: JudgeDisclosure, *, actor: Actor) -> None:
+    """Call this inside a transaction."""
+    accepted = disclosure.model_dump()
+    consent = Consent.objects.create(member=actor.member, judge=judge, disclosure=accepted)
+    audit.record("consent.given", consent.pk, actor=actor, disclosure=accepted)
 
 
 def withdraw_consent(*, actor: Actor) -> None:

@@ -2,6 +2,10 @@ class ConflictError(Exception):
     """The request was valid, but things as they stand do not allow it. The message says why."""
 
 
+class NoConsentError(ConflictError):
+    """Nothing can be sent until the person consents."""
+
+
 class StaleVersionError(ConflictError):
     """Someone else published since the writer last read the policy."""
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from datetime import date
 
 from cryptography.fernet import InvalidToken
 from django.conf import settings
@@ -15,9 +16,9 @@ from policies.actions.judgments.sending import UNREADABLE_KEY
 from policies.engine.content import content_of, gate_state
 from policies.engine.gate_questions import GATE_QUESTIONS, gate_values
 from policies.engine.words import GateQuestion
-from policies.judges import systemone
+from policies.judges.exchange import exchange
 from policies.judges.outbound import client_for_thread
-from policies.judges.replies import Answered, Failed
+from policies.judges.replies import Answered, Failed, Received
 from policies.models import Judge
 from policies.models.secrets import decrypt
 from policies.models.transactions import release_connection, writing
@@ -38,11 +39,9 @@ class JudgeTest:
 def run_judge_test(judge: Judge, *, actor: Actor) -> JudgeTest:
     today = timezone.now().date()
     with writing():
-        budget.count_unbudgeted(judge, today)
         audit.record("judge.tested", judge.pk, actor=actor, judge=judge.name, url=judge.url)
-    release_connection()
     started = time.monotonic()
-    result = _ask(judge)
+    result = _ask(judge, today)
     latency_ms = round((time.monotonic() - started) * 1000)
     if isinstance(result, Failed):
         return JudgeTest(False, latency_ms, problem=result.detail)
@@ -53,12 +52,19 @@ def run_judge_test(judge: Judge, *, actor: Actor) -> JudgeTest:
     return JudgeTest(True, latency_ms, result.model, gate_values(result.answers))
 
 
-def _ask(judge: Judge) -> Answered | Failed:
+def _ask(judge: Judge, today: date) -> Answered | Failed:
     try:
         api_key = decrypt(judge.encrypted_api_key)
     except InvalidToken:
         return UNREADABLE_KEY
     state = gate_state(SAMPLE_CALL.tool, content_of(SAMPLE_CALL))
-    payload = systemone.request_payload(judge.model, state, GATE_QUESTIONS)
-    client = client_for_thread(settings.JEVWEB_PRIVATE_HOSTS)
-    return systemone.ask(client, judge.url, api_key, payload, seconds=_SECONDS)
+    payload = judge.protocol.payload(judge.model, state, GATE_QUESTIONS)
+    client, deadline = client_for_thread(settings.JEVWEB_PRIVATE_HOSTS), time.monotonic() + _SECONDS
+
+    def request() -> Received | Failed:
+        with writing():
+            budget.count_unbudgeted(judge, today)
+        release_connection()
+        return exchange(client, judge.url, api_key, payload, seconds=deadline - time.monotonic())
+
+    return judge.protocol.consult(GATE_QUESTIONS, request)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from django.conf import settings
 from django.utils import timezone
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from policies.access import Actor
 from policies.actions import audit
@@ -13,8 +13,9 @@ from policies.engine.errors import InvalidInputError
 from policies.engine.json_values import JsonObject
 from policies.engine.redaction import redact_text
 from policies.engine.validation import Document, Name, NotBlank, Printable
-from policies.judges import systemone
 from policies.judges.addresses import RefusedAddressError, check_url
+from policies.judges.chat import Chat
+from policies.judges.systemone import SystemOne
 from policies.models import Judge, Team
 from policies.models.judges import JudgeKind
 from policies.models.policy_versions import current_policy
@@ -29,14 +30,15 @@ def _usable_key(key: str) -> str:
     return key
 
 
-def _allowed_url(url: str) -> str:
+def _allowed_url(url: str, given: ValidationInfo) -> str:
     try:
         checked = check_url(url, settings.JEVWEB_PRIVATE_HOSTS)
     except RefusedAddressError as error:
         raise ValueError(str(error)) from None
     if redact_text(url) != url:
         raise ValueError("The URL holds a secret, and everyone in the team sees it. Use api_key.")
-    return str(systemone.endpoint(checked))
+    protocol = Chat() if given.data.get("kind") == "chat" else SystemOne()
+    return str(protocol.endpoint(checked))
 
 
 def _not_reserved(name: str) -> str:
@@ -58,6 +60,16 @@ class JudgeSettings(Document):
     )
     usd_per_million_input_tokens: Price | None = None
     usd_per_million_output_tokens: Price | None = None
+    chat: Chat | None = Field(None, validate_default=True)
+
+    @field_validator("chat")
+    @classmethod
+    def _only_for_chat(cls, chat: Chat | None, given: ValidationInfo) -> Chat | None:
+        if given.data.get("kind") == "chat":
+            return chat or Chat()
+        if chat:
+            raise ValueError("These settings are for a judge of the kind chat.")
+        return None
 
 
 _PUBLIC_SETTINGS = [name for name in JudgeSettings.model_fields if name != "api_key"]
@@ -82,23 +94,26 @@ def change_judge(judge: Judge, changes: JsonObject, *, actor: Actor) -> None:
     given = JudgeSettings.read(before | changes)
     if given.name != judge.name:
         raise InvalidInputError({"name": "Policy versions name this judge, so its name stays."})
+    if given.kind != judge.kind:
+        raise InvalidInputError({"kind": "A judge keeps its kind. Add another judge."})
     if given.url != judge.url and judge.encrypted_api_key and given.api_key is None:
         # Otherwise any lead could read the key by pointing the judge at a server of their own.
         raise InvalidInputError({"api_key": "Enter the key again when you change the URL."})
-    if (given.url, given.model) != (judge.url, judge.model):
-        judge.redirected_at = timezone.now()
-    for name in _PUBLIC_SETTINGS:
-        setattr(judge, name, getattr(given, name))
+    after = given.model_dump(include=set(_PUBLIC_SETTINGS))
+    if any(before[name] != after[name] for name in ("url", "model", "chat")):
+        judge.reconfigured_at = timezone.now()
+    for name, value in after.items():
+        setattr(judge, name, value)
     if given.api_key is not None:
         judge.encrypted_api_key = encrypt(given.api_key)
     with writing():
-        judge.save(update_fields=[*_PUBLIC_SETTINGS, "encrypted_api_key", "redirected_at"])
+        judge.save(update_fields=[*_PUBLIC_SETTINGS, "encrypted_api_key", "reconfigured_at"])
         audit.record(
             "judge.changed",
             judge.pk,
             actor=actor,
             before=before,
-            after=public_settings(judge),
+            after=after,
             key_changed=given.api_key is not None,
         )
 

@@ -8,6 +8,7 @@ from policies.engine.errors import InvalidInputError
 from policies.engine.policy import Policy, read_policy
 from policies.engine.policy_changes import changes_between
 from policies.models import Judge, PolicyVersion, Team
+from policies.models.packs import pack_named
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
 from policies.reports.review.readiness import EVIDENCE, evidence_for
@@ -16,7 +17,7 @@ from policies.reports.review.readiness import EVIDENCE, evidence_for
 def check_policy(team: Team, document: Any) -> Policy:
     """The policy, if this team could publish it."""
     policy = read_policy(document)
-    _check_judges(team, policy)
+    _check_names(team, policy)
     return policy
 
 
@@ -30,7 +31,7 @@ def publish_policy(
         team = actor.team.lock()
         if based_on not in (None, team.policy_version):
             raise StaleVersionError(team.policy_version)
-        _check_judges(team, policy)
+        _check_names(team, policy)
         before = current_policy(team) if team.policy_version else Policy()
         version = PolicyVersion.objects.create(
             team=team,
@@ -55,7 +56,22 @@ def publish_policy(
     return version
 
 
-def _check_judges(team: Team, policy: Policy) -> None:
+def _check_pack(team: Team, name: str) -> None:
+    try:
+        pack = pack_named(team.pk, name)
+    except InvalidInputError as error:
+        raise InvalidInputError({"gate.pack": error.fields["pack"]}) from None
+    if pack.name != name:
+        raise InvalidInputError({"gate.pack": f"Name its version too, as in {pack.name}."})
+    if not pack.fits_the_gate:
+        raise InvalidInputError(
+            {"gate.pack": "It needs the ids, types and levels of the gate pack."}
+        )
+
+
+def _check_names(team: Team, policy: Policy) -> None:
+    if policy.gate.pack:
+        _check_pack(team, policy.gate.pack)
     names = sorted(Judge.of(team).values_list("name", flat=True))
     advice = f"Its judges are {', '.join(names)}." if names else "Add a judge first."
     problems = {

@@ -14,7 +14,7 @@ from policies.engine.free_form import RedactedQuestions, check_size
 from policies.engine.policy import Policy
 from policies.engine.questions import Answers, Questions
 from policies.engine.redaction import redact_json
-from policies.models import Judgment
+from policies.models import Judgment, Membership
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
 from policies.reports.consent import JudgeConsent, consent_status
@@ -31,7 +31,7 @@ def ask_questions(
     state: Any, questions: Questions, *, actor: Actor, received_at: datetime
 ) -> Consultation:
     policy = current_policy(actor.team)
-    primary = _primary_judge(actor, policy)
+    primary = judge_for_questions(actor.member, policy)
     # First so that the refusal is quick, and again because a marker can be longer than its secret.
     check_size(state, questions, policy.disclosure.evidence_chars)
     state, redacted = redact_json(state), RedactedQuestions.of(questions)
@@ -62,8 +62,8 @@ def ask_questions(
     return Consultation(judgment, answers and redacted.restore(answers))
 
 
-def _primary_judge(actor: Actor, policy: Policy) -> JudgeConsent:
-    judges = {item.role: item for item in consent_status(actor.member, policy).judges}
+def judge_for_questions(member: Membership, policy: Policy) -> JudgeConsent:
+    judges = {item.role: item for item in consent_status(member, policy).judges}
     if "primary" not in judges:
         raise ConflictError(
             "The team has no primary judge, and the built-in judge answers only the gate's own "

@@ -11,7 +11,16 @@ from policies.actions import audit
 from policies.actions.settling import settle_call
 from policies.engine.audit.chain import CONTENT_PURGED
 from policies.engine.purging import purged_inspection, purged_reasons
-from policies.models import Call, Judgment, Membership, OutputCheck, Team
+from policies.models import (
+    Call,
+    Evaluation,
+    EvaluationCase,
+    Inquiry,
+    Judgment,
+    Membership,
+    OutputCheck,
+    Team,
+)
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import flush_log, writing
 
@@ -24,6 +33,10 @@ def purge_expired() -> None:
         cutoff = timezone.now() - timedelta(days=current_policy(team).retention_days)
         calls = team.calls.filter(occurred_at__lt=cutoff)
         questions = Judgment.objects.filter(member__team=team, created_at__lt=cutoff)
+        _purge_questions(
+            team.inquiries.filter(created_at__lt=cutoff),
+            team.evaluations.filter(created_at__lt=cutoff),
+        )
         _purge(team, calls, questions, "retention", None)
 
 
@@ -42,7 +55,25 @@ def erase_member(member: Membership, *, actor: Actor) -> int:
     )
     with writing():
         audit.record("member.erased", member.pk, actor=actor, email=member.user.email)
+    _purge_questions(member.inquiries.all(), actor.team.evaluations.filter(author=member))
     return _purge(actor.team, calls, questions, "erased", actor)
+
+
+def _purge_questions(inquiries: QuerySet[Inquiry], evaluations: QuerySet[Evaluation]) -> None:
+    """Their judgments go with the other free-form ones."""
+    inquiries, evaluations, now = (
+        inquiries.filter(purged_at=None),
+        evaluations.filter(purged_at=None),
+        timezone.now(),
+    )
+    if not (inquiries.exists() or evaluations.exists()):
+        return
+    with writing():
+        inquiries.filter(finished_at=None).update(status="withdrawn", finished_at=now)
+        inquiries.update(state=None, questions={}, plan=None, picks={}, note="", purged_at=now)
+        evaluations.filter(status="running").update(status="cancelled")
+        EvaluationCase.objects.filter(evaluation__in=evaluations).update(state=None, detail="")
+        evaluations.update(purged_at=now)
 
 
 def _purge(
@@ -88,7 +119,7 @@ def _purge_judgments(judgments: QuerySet[Judgment], now: datetime) -> None:
     )
     # Answers to free-form questions name the caller's own options.
     judgments.filter(call=None).update(answers=None)
-    judgments.update(payload=None, cache_key="", detail="", purged_at=now)
+    judgments.update(payload=None, questions=None, cache_key="", detail="", purged_at=now)
 
 
 def _purge_calls(calls: QuerySet[Call], now: datetime) -> None:

@@ -8,9 +8,11 @@ from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from policies.actions.errors import ConflictError, StaleVersionError
+from policies.actions.errors import ConflictError, NoConsentError, StaleVersionError
 from policies.engine.errors import InvalidInputError
+from policies.engine.free_form import TooMuchEvidenceError
 from policies.engine.json_values import JsonObject
+from policies.links import page_url
 
 
 class RefusedError(exceptions.APIException):
@@ -30,6 +32,12 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         case InvalidInputError():
             fields = {path: problem for path, problem in error.fields.items() if path}
             return Response(error_body("invalid", str(error), fields), 400)
+        case TooMuchEvidenceError():
+            return Response(error_body("too_large", str(error)), 413)
+        case NoConsentError():
+            request = context["request"]
+            message = f"{error} See {page_url(request, 'consent', request.auth.team.slug)}"
+            return Response(error_body("no_consent", message), 403)
         case StaleVersionError():
             return Response(error_body("stale_version", str(error)), 412)
         case ConflictError():

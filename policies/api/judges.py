@@ -23,6 +23,7 @@ class JudgeSerializer(serializers.Serializer[Judge]):
     kind = Word(JudgeKind)
     url = serializers.URLField()
     model = serializers.CharField()
+    chat = serializers.DictField(allow_null=True)
     answering_model = OptionalText()
     previous_model = OptionalText()
     model_changed_at = serializers.DateTimeField(allow_null=True)
@@ -60,7 +61,7 @@ class JudgeView(TeamView):
 
     @extend_schema(request={"application/json": {"type": "object"}}, responses=JudgeSerializer)
     def patch(self, request: Request, judge_id: UUID) -> Response:
-        """Change any setting but the name. A new URL or model needs consent again."""
+        """Change any setting but the name and the kind. A new URL or model needs consent again."""
         judge = self._judge(judge_id)
         change_judge(judge, json_body(request), actor=self.actor)
         return Response(self.render(JudgeSerializer, judge))

@@ -62,7 +62,7 @@ _waited = _Pool("waited", WAITED_THREADS)
 _background = _Pool("background", _BACKGROUND_THREADS)
 
 
-def start_waited(task: str, *arguments: str, if_unsent: Callable[[], None]) -> None:
+def start_waited(task: str, *arguments: str, if_unsent: Callable[[], None] | None = None) -> None:
     """Start a task at once, for a caller who waits. Call it after the commit."""
     if settings.REDIS_URL:
         # From the pool, because a frozen Redis would hold the caller past a short deadline.

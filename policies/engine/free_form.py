@@ -1,6 +1,6 @@
 """Questions that a caller wrote, in System One's shapes: checking them, and removing secrets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -68,11 +68,11 @@ QuestionId = Annotated[str, Field(max_length=500), Printable]
 QuestionMap = Annotated[dict[QuestionId, Question], Field(min_length=1)]
 
 
-def as_asked(questions: dict[str, Question]) -> dict[str, JsonObject]:
+def as_asked(questions: Mapping[str, Question]) -> dict[str, JsonObject]:
     return {name: question.model_dump(exclude_none=True) for name, question in questions.items()}
 
 
-def check_size(state: Any, questions: Questions, evidence_chars: int) -> None:
+def check_size(state: Any, questions: object, evidence_chars: int) -> None:
     length = len(state if isinstance(state, str) else compact(state))
     if length > evidence_chars:
         raise TooMuchEvidenceError(

@@ -47,6 +47,8 @@ class Gate(Document):
     thresholds: Thresholds = Thresholds()
     impact_min_confidence: Probability = 0.5
     on_flag: Literal["ask", "deny"] = "ask"
+    # A team's own wording of the gate's questions, as id@version.
+    pack: Name | None = Field(None, exclude_if=lambda name: name is None)
 
 
 class Output(Document):

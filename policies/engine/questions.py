@@ -29,6 +29,28 @@ def score(instructions: str, levels: list[str]) -> JsonObject:
     return {"type": "score", "instructions": instructions, "criteria": levels}
 
 
+def outcomes_of(question: JsonObject) -> list[str]:
+    return list(described_outcomes(question))
+
+
+def described_outcomes(question: JsonObject) -> JsonObject:
+    criteria = question.get("criteria") or {}
+    if question["type"] == "noul":
+        return {outcome: criteria.get(outcome) for outcome in ("true", "false")}
+    if question["type"] == "score":
+        return {str(level): text for level, text in enumerate(criteria)}
+    return dict(criteria)
+
+
+def have_same_shape(one: Questions, other: Questions) -> bool:
+    """Whether answers to one set of questions fit the other."""
+
+    def shape(questions: Questions) -> object:
+        return {name: (each["type"], set(outcomes_of(each))) for name, each in questions.items()}
+
+    return shape(one) == shape(other)
+
+
 def read_answers(questions: Questions, answers: Any) -> Answers:
     """Exactly the answers that were asked for, each checked against its question."""
     if not isinstance(answers, dict):
@@ -51,11 +73,10 @@ def _read_answer(question: JsonObject, answer: Any) -> JsonObject:
     if kind == "noul":
         return {"type": kind, "noul": _number(answer.get("noul"), "the probability")}
 
-    criteria = question["criteria"]
-    offered = criteria if kind == "choice" else [str(level) for level in range(len(criteria))]
+    offered = outcomes_of(question)
     probabilities = _distribution(answer.get("probabilities"), offered)
     value = (
-        _number(answer.get("score"), "the score", highest=len(criteria) - 1)
+        _number(answer.get("score"), "the score", highest=len(offered) - 1)
         if kind == "score"
         else _choice(answer.get("choice"), offered, probabilities)
     )

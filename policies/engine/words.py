@@ -16,6 +16,7 @@ UnavailableReason: TypeAlias = Literal[
     "error",
     "deadline",
     "invalid_answer",
+    "insufficient",
     "no_consent",
     "budget",
     "overload",

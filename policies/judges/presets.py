@@ -1,4 +1,4 @@
-"""Where System One is served, as a starting point for the judge form."""
+"""Where judges are served, as a starting point for the judge form."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ class Preset(NamedTuple):
     # None where the endpoint reports the cost of each request.
     usd_per_million_input_tokens: float | None
     note: str
+    kind: str = "systemone"
 
 
 PRESETS = {
@@ -40,5 +41,14 @@ PRESETS = {
         "nimble",
         0,
         "Needs Ollama 0.35 or later, no key, and JEVWEB_PRIVATE_HOSTS=localhost on this server.",
+    ),
+    "chat": Preset(
+        "A chat model",
+        "",
+        "",
+        None,
+        "Any OpenAI-compatible endpoint that supports json_schema replies. Chat models are slow, "
+        "so check the policy's deadline.",
+        kind="chat",
     ),
 }

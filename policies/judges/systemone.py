@@ -1,127 +1,35 @@
-"""One request to a System One (Jev) endpoint."""
+"""The System One (Jev) protocol, which takes typed questions as they are."""
 
-import math
-import time
-from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass
 from typing import Any
 
 import httpx
 
-from policies.engine.errors import InvalidInputError
-from policies.engine.json_values import JsonObject, compact
+from policies.engine.json_values import JsonObject
 from policies.engine.questions import InvalidAnswerError, Questions, read_answers
-from policies.engine.redaction import redact_text
-from policies.engine.strict_json import parse_json
-from policies.judges.outbound import OutboundClient, OutboundError, OutboundTimeoutError, Reply
-from policies.judges.replies import Answered, Failed, Usage
-
-_MAX_QUOTED_CHARS = 200
-_MAX_COUNT = 2**31 - 1
-_HINTS = {401: "Check the key.", 403: "Check the key.", 404: "Check the URL and the model."}
+from policies.judges.replies import Answered, Failed, Request
 
 
-def endpoint(url: httpx.URL) -> httpx.URL:
-    """Accept the base URLs that the SDKs take, as well as the full one."""
-    path = url.path.rstrip("/")
-    if not path or path.endswith("/v1"):
-        return url.copy_with(path=path.removesuffix("/v1") + "/v1/systemone")
-    return url
+@dataclass(frozen=True)
+class SystemOne:
+    most_requests = 1
 
+    def endpoint(self, url: httpx.URL) -> httpx.URL:
+        """Accept the base URLs that the SDKs take, as well as the full one."""
+        path = url.path.rstrip("/")
+        if not path or path.endswith("/v1"):
+            return url.copy_with(path=path.removesuffix("/v1") + "/v1/systemone")
+        return url
 
-def request_payload(model: str, state: Any, questions: Questions) -> JsonObject:
-    return {"model": model, "state": state, "questions": dict(questions)}
+    def payload(self, model: str, state: Any, questions: Questions) -> JsonObject:
+        return {"model": model, "state": state, "questions": dict(questions)}
 
-
-def ask(
-    client: OutboundClient, url: str, api_key: str, payload: JsonObject, *, seconds: float
-) -> Answered | Failed:
-    headers = {"Content-Type": "application/json", "Accept": "application/json"}
-    if api_key:
-        headers["Authorization"] = f"Bearer {api_key}"
-    try:
-        reply = client.post(url, compact(payload).encode(), headers, seconds=seconds)
-    except OutboundTimeoutError as error:
-        return Failed("deadline", str(error), usage=Usage())
-    except OutboundError as error:
-        return Failed("error", str(error), retryable=error.retryable)
-
-    try:
-        body = parse_json(reply.body)
-    except InvalidInputError:
-        body = None
-    if reply.status != 200:
-        return _refusal(reply, _quote(_error_message(body), api_key))
-    if not isinstance(body, dict):
-        return Failed("invalid_answer", "The reply is not a JSON object.", usage=Usage())
-    try:
-        answers = read_answers(payload["questions"], body.get("answers"))
-    except InvalidAnswerError as error:
-        return Failed("invalid_answer", str(error), usage=_usage(body))
-    return Answered(answers, _quote(body.get("model"), api_key) or None, _usage(body))
-
-
-def _refusal(reply: Reply, message: str) -> Failed:
-    hint = "Redirects are not followed." if 300 <= reply.status < 400 else _HINTS.get(reply.status)
-    said = f'It said: "{message}"' if message else None
-    return Failed(
-        "error",
-        " ".join(filter(None, (f"The judge answered HTTP {reply.status}.", hint, said))),
-        status=reply.status,
-        retryable=reply.status in (408, 429) or reply.status >= 500,
-        retry_after_seconds=_retry_after(reply.headers),
-    )
-
-
-def _quote(text: Any, api_key: str) -> str:
-    """A judge's own words, made safe to store. Some services echo the key that they were sent."""
-    if not isinstance(text, str):
-        return ""
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    if api_key:
-        printable = printable.replace(api_key, "[redacted]")
-    return redact_text(printable)[:_MAX_QUOTED_CHARS]
-
-
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _error_message(body: Any) -> str | None:
-    places = ("error", "error.message", "message", "detail", "detail.message", "detail.error_type")
-    found = (_at(body, *place.split(".")) for place in places)
-    return next((message for message in found if isinstance(message, str)), None)
-
-
-def _amount(value: Any) -> float | None:
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        return None
-    return number if 0 <= number <= _MAX_COUNT and not isinstance(value, bool) else None
-
-
-def _usage(body: JsonObject) -> Usage:
-    def tokens(name: str) -> int | None:
-        count = _amount(_at(body, "usage", name))
-        return None if count is None else math.ceil(count)
-
-    # OpenRouter reports a number in the first place, Vercel a string in the second.
-    cost = _amount(_at(body, "usage", "cost"))
-    if cost is None:
-        cost = _amount(_at(body, "provider_metadata", "gateway", "cost"))
-    return Usage(tokens("input_tokens"), tokens("output_tokens"), cost)
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    if (milliseconds := _amount(headers.get("retry-after-ms"))) is not None:
-        return milliseconds / 1000
-    given = headers.get("retry-after", "")
-    if (seconds := _amount(given)) is not None:
-        return seconds
-    try:
-        return max(0.0, parsedate_to_datetime(given).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None
+    def consult(self, questions: Questions, request: Request) -> Answered | Failed:
+        reply = request()
+        if isinstance(reply, Failed):
+            return reply
+        try:
+            answers = read_answers(questions, reply.body.get("answers"))
+        except InvalidAnswerError as error:
+            return Failed("invalid_answer", str(error), usage=reply.usage)
+        return Answered(answers, reply.model, reply.usage)

@@ -101,16 +101,22 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
                 ("name", models.CharField(max_length=100)),
-                ("kind", models.CharField(choices=[("systemone", "systemone")], max_length=20)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("systemone", "systemone"), ("chat", "chat")], max_length=20
+                    ),
+                ),
                 ("url", models.CharField(max_length=2000)),
                 ("model", models.CharField(max_length=200)),
+                ("chat", policies.models.base.JsonText(null=True)),
                 ("encrypted_api_key", models.TextField(blank=True)),
                 ("usd_per_million_input_tokens", models.FloatField(null=True)),
                 ("usd_per_million_output_tokens", models.FloatField(null=True)),
                 ("answering_model", models.CharField(blank=True, max_length=200)),
                 ("previous_model", models.CharField(blank=True, max_length=200)),
                 ("model_changed_at", models.DateTimeField(null=True)),
-                ("redirected_at", models.DateTimeField(null=True)),
+                ("reconfigured_at", models.DateTimeField(null=True)),
                 ("removed_at", models.DateTimeField(null=True)),
             ],
         ),
@@ -317,6 +323,7 @@ class Migration(migrations.Migration):
                             ("error", "error"),
                             ("deadline", "deadline"),
                             ("invalid_answer", "invalid answer"),
+                            ("insufficient", "insufficient"),
                             ("no_consent", "no consent"),
                             ("budget", "budget"),
                             ("overload", "overload"),
@@ -439,6 +446,147 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Inquiry",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("policy_version", models.PositiveIntegerField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "pending"),
+                            ("waiting", "waiting"),
+                            ("decided", "decided"),
+                            ("abstain", "abstain"),
+                            ("unavailable", "unavailable"),
+                            ("withdrawn", "withdrawn"),
+                        ],
+                        db_index=True,
+                        max_length=20,
+                    ),
+                ),
+                ("pack", models.CharField(blank=True, max_length=100)),
+                ("judgments_left", models.PositiveSmallIntegerField()),
+                ("checked_reversed", models.BooleanField(default=False)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("queue_key", models.CharField(blank=True, max_length=64)),
+                ("compared", models.PositiveSmallIntegerField(default=0)),
+                ("agreed", models.PositiveSmallIntegerField(default=0)),
+                ("purged_at", models.DateTimeField(null=True)),
+                ("picks", policies.models.base.JsonText(default=dict)),
+                ("note", models.TextField(blank=True)),
+                ("plan", policies.models.base.JsonText(null=True)),
+                ("questions", policies.models.base.JsonText(default=dict)),
+                ("state", policies.models.base.JsonText(null=True)),
+                (
+                    "answered_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.membership",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inquiries",
+                        to="policies.membership",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inquiries",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "inquiries",
+            },
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("policy_version", models.PositiveIntegerField()),
+                ("pack", models.CharField(max_length=100)),
+                ("pack_hash", models.CharField(max_length=80)),
+                ("set_name", models.CharField(max_length=200)),
+                ("set_hash", models.CharField(max_length=80)),
+                ("left_out", models.PositiveIntegerField(default=0)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("running", "running"),
+                            ("done", "done"),
+                            ("cancelled", "cancelled"),
+                        ],
+                        default="running",
+                        max_length=20,
+                    ),
+                ),
+                ("purged_at", models.DateTimeField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.membership",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.judge",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="evaluations",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Consent",
             fields=[
                 (
@@ -476,6 +624,220 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Judgment",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("policy_version", models.PositiveIntegerField()),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("primary", "primary"), ("challenger", "challenger")],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("gate", "gate"),
+                            ("output", "output"),
+                            ("questions", "questions"),
+                            ("evaluation", "evaluation"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "pending"),
+                            ("answered", "answered"),
+                            ("unavailable", "unavailable"),
+                        ],
+                        default="pending",
+                        max_length=20,
+                    ),
+                ),
+                ("deadline_at", models.DateTimeField(null=True)),
+                ("lease", models.UUIDField(null=True)),
+                ("lost_at", models.DateTimeField()),
+                ("held_usd", models.FloatField(null=True)),
+                ("destination", models.CharField(max_length=2000)),
+                ("shortened", models.BooleanField(default=False)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("cache_key", models.CharField(blank=True, max_length=64)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("answers", policies.models.base.JsonText(null=True)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                ("cached", models.BooleanField(default=False)),
+                ("late", models.BooleanField(default=False)),
+                (
+                    "unavailable_reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("error", "error"),
+                            ("deadline", "deadline"),
+                            ("invalid_answer", "invalid answer"),
+                            ("insufficient", "insufficient"),
+                            ("no_consent", "no consent"),
+                            ("budget", "budget"),
+                            ("overload", "overload"),
+                            ("project_policy", "project policy"),
+                            ("unanalysable", "unanalysable"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("detail", models.TextField(blank=True)),
+                ("refused_with", models.PositiveSmallIntegerField(null=True)),
+                ("input_tokens", models.PositiveIntegerField(null=True)),
+                ("output_tokens", models.PositiveIntegerField(null=True)),
+                ("cost_usd", models.FloatField(null=True)),
+                ("latency_ms", models.PositiveIntegerField(null=True)),
+                ("purged_at", models.DateTimeField(null=True)),
+                ("questions", policies.models.base.JsonText(null=True)),
+                ("payload", policies.models.base.JsonText(null=True)),
+                (
+                    "call",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.call",
+                    ),
+                ),
+                (
+                    "consent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.consent",
+                    ),
+                ),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.evaluation",
+                    ),
+                ),
+                (
+                    "inquiry",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.inquiry",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.judge",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="judgments",
+                        to="policies.membership",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="EvaluationCase",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("call", "call"), ("state", "state"), ("rubric", "rubric")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("held-in", "held-in"), ("held-out", "held-out")], max_length=10
+                    ),
+                ),
+                ("expected", policies.models.base.JsonText()),
+                (
+                    "result",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("passed", "passed"),
+                            ("failed", "failed"),
+                            ("abstained", "abstained"),
+                            ("error", "error"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("outputs", policies.models.base.JsonText(null=True)),
+                ("detail", models.TextField(blank=True)),
+                ("state", policies.models.base.JsonText(null=True)),
+                (
+                    "call",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.call",
+                    ),
+                ),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cases",
+                        to="policies.evaluation",
+                    ),
+                ),
+                (
+                    "judgment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.judgment",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="OutputCheck",
@@ -607,6 +969,31 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="StoredCheckpoint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("size", models.PositiveBigIntegerField()),
+                ("hash", models.CharField(max_length=64)),
+                ("signed_at", models.DateTimeField()),
+                ("key", models.CharField(max_length=64)),
+                ("signature", models.CharField(max_length=128)),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="checkpoints",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="reviewitem",
             name="team",
@@ -650,6 +1037,45 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="policy_versions",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PackVersion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("pack_id", models.CharField(max_length=50)),
+                ("version", models.CharField(max_length=50)),
+                ("document", policies.models.base.JsonText()),
+                ("source", models.TextField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="packs",
                         to="policies.team",
                     ),
                 ),
@@ -808,6 +1234,16 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.AddField(
+            model_name="inquiry",
+            name="token",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="policies.token",
+            ),
         ),
         migrations.CreateModel(
             name="Device",
@@ -1068,170 +1504,45 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Judgment",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=policies.models.base.new_id,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-                ("policy_version", models.PositiveIntegerField()),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[("primary", "primary"), ("challenger", "challenger")],
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[
-                            ("gate", "gate"),
-                            ("output", "output"),
-                            ("questions", "questions"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("pending", "pending"),
-                            ("answered", "answered"),
-                            ("unavailable", "unavailable"),
-                        ],
-                        default="pending",
-                        max_length=20,
-                    ),
-                ),
-                ("deadline_at", models.DateTimeField(null=True)),
-                ("lease", models.UUIDField(null=True)),
-                ("lost_at", models.DateTimeField()),
-                ("held_usd", models.FloatField(null=True)),
-                ("destination", models.CharField(max_length=2000)),
-                ("shortened", models.BooleanField(default=False)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("sent_at", models.DateTimeField(null=True)),
-                ("cache_key", models.CharField(blank=True, max_length=64)),
-                ("finished_at", models.DateTimeField(null=True)),
-                ("answers", policies.models.base.JsonText(null=True)),
-                ("model", models.CharField(blank=True, max_length=200)),
-                ("cached", models.BooleanField(default=False)),
-                ("late", models.BooleanField(default=False)),
-                (
-                    "unavailable_reason",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("error", "error"),
-                            ("deadline", "deadline"),
-                            ("invalid_answer", "invalid answer"),
-                            ("no_consent", "no consent"),
-                            ("budget", "budget"),
-                            ("overload", "overload"),
-                            ("project_policy", "project policy"),
-                            ("unanalysable", "unanalysable"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("detail", models.TextField(blank=True)),
-                ("refused_with", models.PositiveSmallIntegerField(null=True)),
-                ("input_tokens", models.PositiveIntegerField(null=True)),
-                ("output_tokens", models.PositiveIntegerField(null=True)),
-                ("cost_usd", models.FloatField(null=True)),
-                ("latency_ms", models.PositiveIntegerField(null=True)),
-                ("purged_at", models.DateTimeField(null=True)),
-                ("payload", policies.models.base.JsonText(null=True)),
-                (
-                    "call",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="judgments",
-                        to="policies.call",
-                    ),
-                ),
-                (
-                    "consent",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="judgments",
-                        to="policies.consent",
-                    ),
-                ),
-                (
-                    "judge",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="judgments",
-                        to="policies.judge",
-                    ),
-                ),
-                (
-                    "member",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="judgments",
-                        to="policies.membership",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
-                    models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
-                    models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
-                    models.Index(
-                        condition=models.Q(("call", None), ("purged_at", None)),
-                        fields=["created_at"],
-                        name="unpurged_questions",
-                    ),
-                ],
-            },
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
         ),
-        migrations.CreateModel(
-            name="StoredCheckpoint",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("size", models.PositiveBigIntegerField()),
-                ("hash", models.CharField(max_length=64)),
-                ("signed_at", models.DateTimeField()),
-                ("key", models.CharField(max_length=64)),
-                ("signature", models.CharField(max_length=128)),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="checkpoints",
-                        to="policies.team",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("team", "size"), name="one_checkpoint")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(
+                condition=models.Q(("inquiry__isnull", False)),
+                fields=["inquiry"],
+                name="judgments_of_inquiry",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(
+                condition=models.Q(("evaluation__isnull", False)),
+                fields=["evaluation"],
+                name="judgments_of_evaluation",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(
+                condition=models.Q(("call", None), ("purged_at", None)),
+                fields=["created_at"],
+                name="unpurged_questions",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="storedcheckpoint",
+            constraint=models.UniqueConstraint(fields=("team", "size"), name="one_checkpoint"),
         ),
         migrations.AddIndex(
             model_name="reviewitem",
@@ -1240,6 +1551,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="policyversion",
             constraint=models.UniqueConstraint(fields=("team", "number"), name="one_version"),
+        ),
+        migrations.AddConstraint(
+            model_name="packversion",
+            constraint=models.UniqueConstraint(
+                fields=("team", "pack_id", "version"), name="one_pack_version"
+            ),
         ),
         migrations.AddConstraint(
             model_name="membership",
@@ -1280,6 +1597,10 @@ class Migration(migrations.Migration):
                 fields=("team", "sequence"),
                 name="one_place",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="inquiry",
+            index=models.Index(fields=["team", "-created_at"], name="inquiries_of_team"),
         ),
         migrations.AddIndex(
             model_name="call",

@@ -3,10 +3,13 @@ from policies.models.audit import AuditEntry, StoredCheckpoint
 from policies.models.calls import Call, OutputCheck
 from policies.models.consents import Consent
 from policies.models.devices import Device, DeviceRequest, Gap
+from policies.models.evaluations import Evaluation, EvaluationCase
+from policies.models.inquiries import Inquiry
 from policies.models.judges import DailyUsage, Judge
 from policies.models.judgments import Judgment
 from policies.models.leases import Lease
 from policies.models.links import OneTimeLink
+from policies.models.packs import PackVersion
 from policies.models.people import Membership, Role, Team, User
 from policies.models.policy_versions import PolicyVersion
 from policies.models.review import Handout, Label, ReviewItem, Undoing
@@ -23,8 +26,11 @@ __all__ = [
     "Delivery",
     "Device",
     "DeviceRequest",
+    "Evaluation",
+    "EvaluationCase",
     "Gap",
     "Handout",
+    "Inquiry",
     "Judge",
     "Judgment",
     "Label",
@@ -32,6 +38,7 @@ __all__ = [
     "Membership",
     "OneTimeLink",
     "OutputCheck",
+    "PackVersion",
     "PolicyVersion",
     "ReviewItem",
     "Role",

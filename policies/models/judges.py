@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from django.db import models
@@ -6,11 +7,13 @@ from django.utils import timezone
 
 from policies.engine.disclosure import JudgeDisclosure
 from policies.engine.policy import Policy
+from policies.judges.chat import Chat
 from policies.judges.replies import Usage
-from policies.models.base import Record, choices
+from policies.judges.systemone import SystemOne
+from policies.models.base import JsonText, Record, choices
 from policies.models.people import Team
 
-JudgeKind: TypeAlias = Literal["systemone"]
+JudgeKind: TypeAlias = Literal["systemone", "chat"]
 
 _NEWS_FOR = timedelta(days=14)
 
@@ -23,6 +26,8 @@ class Judge(Record):
     kind = models.CharField(max_length=20, choices=choices(JudgeKind))
     url = models.CharField(max_length=2000)
     model = models.CharField(max_length=200)
+    # The settings of a chat judge.
+    chat = JsonText(null=True)
     encrypted_api_key = models.TextField(blank=True)
     usd_per_million_input_tokens = models.FloatField(null=True)
     usd_per_million_output_tokens = models.FloatField(null=True)
@@ -30,8 +35,8 @@ class Judge(Record):
     answering_model = models.CharField(max_length=200, blank=True)
     previous_model = models.CharField(max_length=200, blank=True)
     model_changed_at = models.DateTimeField(null=True)
-    # When a lead last changed the URL or the model.
-    redirected_at = models.DateTimeField(null=True)
+    # When a lead last changed what answers, or how.
+    reconfigured_at = models.DateTimeField(null=True)
     removed_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -48,6 +53,10 @@ class Judge(Record):
     def of(cls, team: Team) -> models.QuerySet["Judge"]:
         return cls.objects.filter(team=team, removed_at=None)
 
+    @cached_property
+    def protocol(self) -> SystemOne | Chat:
+        return Chat.read(self.chat) if self.kind == "chat" else SystemOne()
+
     def disclosure_under(self, policy: Policy) -> JudgeDisclosure:
         return JudgeDisclosure(
             judge=self.name, url=self.url, model=self.model, **dict(policy.disclosure)
@@ -55,7 +64,7 @@ class Judge(Record):
 
     @property
     def unchanged_since(self) -> datetime:
-        return max(filter(None, (self.created_at, self.redirected_at, self.model_changed_at)))
+        return max(filter(None, (self.created_at, self.reconfigured_at, self.model_changed_at)))
 
     @property
     def model_changed_lately(self) -> bool:

@@ -14,7 +14,7 @@ from policies.models.judges import Judge
 from policies.models.people import Membership
 from policies.models.policy_versions import policy_at
 
-Purpose: TypeAlias = Literal["gate", "output", "questions"]
+Purpose: TypeAlias = Literal["gate", "output", "questions", "evaluation"]
 Status: TypeAlias = Literal["pending", "answered", "unavailable"]
 
 
@@ -25,6 +25,12 @@ class Judgment(Record):
     policy_version = models.PositiveIntegerField()
     # Null for free-form questions.
     call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="judgments")
+    inquiry = models.ForeignKey(
+        "Inquiry", models.PROTECT, null=True, related_name="judgments", db_index=False
+    )
+    evaluation = models.ForeignKey(
+        "Evaluation", models.PROTECT, null=True, related_name="judgments", db_index=False
+    )
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="judgments")
     role = models.CharField(max_length=20, choices=choices(JudgeRole))
     purpose = models.CharField(max_length=20, choices=choices(Purpose))
@@ -62,6 +68,8 @@ class Judgment(Record):
     cost_usd = models.FloatField(null=True)
     latency_ms = models.PositiveIntegerField(null=True)
     purged_at = models.DateTimeField(null=True)
+    # While it is pending, if the payload does not hold them as they are.
+    questions = JsonText(null=True)
     # The exact request body.
     payload = JsonText(null=True)
 
@@ -70,6 +78,14 @@ class Judgment(Record):
             models.Index(fields=["cache_key", "-finished_at"], name="reusable_judgments"),
             models.Index(fields=["status", "lost_at"], name="unfinished_judgments"),
             models.Index(fields=["member", "-created_at"], name="judgments_of_member"),
+            *(
+                models.Index(
+                    fields=[owner],
+                    condition=models.Q(**{f"{owner}__isnull": False}),
+                    name=f"judgments_of_{owner}",
+                )
+                for owner in ("inquiry", "evaluation")
+            ),
             models.Index(
                 fields=["created_at"],
                 condition=models.Q(call=None, purged_at=None),

@@ -136,7 +136,10 @@ class Replayer:
         policy, then = self._policy, call.policy
         for judgment in call.judgments.all():
             if judgment.judge.name == policy.judges.primary and judgment.reply is not None:
-                same_terms = policy.disclosure == then.disclosure and (
+                same_terms = (policy.disclosure, policy.gate.pack) == (
+                    then.disclosure,
+                    then.gate.pack,
+                ) and (
                     isinstance(judgment.reply, dict)
                     or (policy.deadline_ms, policy.budget) == (then.deadline_ms, then.budget)
                 )

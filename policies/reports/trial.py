@@ -7,16 +7,16 @@ from django.utils import timezone
 from policies.engine.content import content_of, gate_state
 from policies.engine.decision import Decision, decide, needs_outside_judges
 from policies.engine.disclosure import disclose
-from policies.engine.gate_questions import GATE_QUESTIONS
 from policies.engine.json_values import JsonObject
 from policies.engine.policy import Policy
 from policies.engine.project_policy import NO_PROJECT_POLICY, ProjectPolicy
 from policies.engine.redaction import redact_json
 from policies.engine.tool_calls import ToolCall, normalise
 from policies.engine.words import Mode
-from policies.judges import systemone
 from policies.judges.inspecting import inspect_call
-from policies.models import Team
+from policies.judges.systemone import SystemOne
+from policies.models import Judge, Team
+from policies.models.packs import gate_questions
 from policies.reports.consent import judges_by_role
 from policies.reports.explanation import Explanation, explain
 
@@ -51,18 +51,20 @@ def try_call(
     payloads = {}
     if project.outside_judges and needs_outside_judges(policy, inspection, mode):
         judges = judges_by_role(team, policy).values()
-        payloads = {judge.name: _payload(policy, call, judge.model) for judge in judges}
+        payloads = {judge.name: _payload(team, policy, call, judge) for judge in judges}
     decision = decide(policy, inspection, None, mode=mode, can_ask=can_ask)
     return Trial(decision, explain(policy, inspection), payloads)
 
 
 def sample_payload(team: Team, policy: Policy) -> JsonObject:
     judge = next(iter(judges_by_role(team, policy).values()), None)
-    return _payload(policy, SAMPLE_CALL, judge.model if judge else "(the judge's model)")
+    return _payload(team, policy, SAMPLE_CALL, judge)
 
 
-def _payload(policy: Policy, call: ToolCall, model: str) -> JsonObject:
+def _payload(team: Team, policy: Policy, call: ToolCall, judge: Judge | None) -> JsonObject:
     state = gate_state(call.tool, redact_json(content_of(call)))
-    return systemone.request_payload(
-        model, disclose(policy.disclosure, state).state, GATE_QUESTIONS
+    protocol, model = (
+        (judge.protocol, judge.model) if judge else (SystemOne(), "(the judge's model)")
     )
+    questions = gate_questions(team.pk, policy.gate.pack)
+    return protocol.payload(model, disclose(policy.disclosure, state).state, questions)

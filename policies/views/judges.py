@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from policies.access import Actor, Right
 from policies.actions import judges
 from policies.actions.judge_tests import run_judge_test
+from policies.judges.chat import Chat
 from policies.judges.presets import PRESETS
 from policies.models import Judge
 from policies.reports.judges import judge_figures, spend_today
@@ -18,8 +19,8 @@ from policies.views.base import errors_into, go_to, posted, render_page, team_pa
 
 class JudgeForm(forms.Form):
     name = forms.CharField(help_text="What the policy calls it.")
-    url = forms.CharField(label="URL", help_text="The System One endpoint, or its base URL.")
-    model = forms.CharField(help_text="An alias such as jev-latest, or a pinned version.")
+    url = forms.CharField(label="URL", help_text="The endpoint, or its base URL.")
+    model = forms.CharField(help_text="An alias, or a pinned version.")
     api_key = forms.CharField(
         label="API key",
         required=False,
@@ -38,6 +39,31 @@ class JudgeForm(forms.Form):
     def settings(self) -> dict[str, Any]:
         given = self.cleaned_data
         return given | {"kind": "systemone", "api_key": given["api_key"] or None}
+
+
+class ChatJudgeForm(JudgeForm):
+    votes = forms.IntegerField(
+        initial=Chat().votes,
+        min_value=1,
+        max_value=9,
+        help_text="With 1 the model reports its own probabilities. More are asked one by one.",
+    )
+    strict = forms.BooleanField(
+        label="Strict: ask again while any answer is unsure, and then give none", required=False
+    )
+    max_rounds = forms.IntegerField(
+        label="Rounds, if strict", initial=Chat().max_rounds, min_value=1, max_value=5
+    )
+    high = forms.FloatField(label="Confidence of the high band", initial=Chat().high)
+    medium = forms.FloatField(label="Confidence of the medium band", initial=Chat().medium)
+
+    def settings(self) -> dict[str, Any]:
+        given = super().settings()
+        chat = {name: given.pop(name) for name in Chat.model_fields}
+        return given | {"kind": "chat", "chat": chat}
+
+
+_FORMS = {"systemone": JudgeForm, "chat": ChatJudgeForm}
 
 
 @team_page(GET=Right.READ_TEAM)
@@ -64,7 +90,9 @@ def test_judge(request: HttpRequest, actor: Actor, judge_id: UUID) -> HttpRespon
 def new_judge(request: HttpRequest, actor: Actor) -> HttpResponse:
     name = request.GET.get("preset", "")
     preset = PRESETS.get(name)
-    form = JudgeForm(posted(request), initial=preset and {"name": name, **preset._asdict()})
+    form = _FORMS[preset.kind if preset else "systemone"](
+        posted(request), initial=preset and {"name": name, **preset._asdict()}
+    )
     if form.is_valid():
         with errors_into(form):
             judge = judges.add_judge(judges.JudgeSettings.read(form.settings()), actor=actor)
@@ -78,7 +106,9 @@ def new_judge(request: HttpRequest, actor: Actor) -> HttpResponse:
 @team_page(GET=Right.MANAGE_TEAM, POST=Right.MANAGE_TEAM)
 def edit_judge(request: HttpRequest, actor: Actor, judge_id: UUID) -> HttpResponse:
     judge = get_object_or_404(Judge.of(actor.team), pk=judge_id)
-    form = JudgeForm(posted(request), initial=judges.public_settings(judge))
+    form = _FORMS[judge.kind](
+        posted(request), initial=judges.public_settings(judge) | (judge.chat or {})
+    )
     form.fields["name"].disabled = True
     form.fields["api_key"].help_text = "Enter a new key to rotate it. Blank keeps the current one."
     if form.is_valid():

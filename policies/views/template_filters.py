@@ -37,6 +37,12 @@ def visible(text: str) -> str:
 
 
 @register.filter
+def as_source(text: str) -> str:
+    """Text from a form, whose line breaks are CRLF."""
+    return visible(text.replace("\r\n", "\n"))
+
+
+@register.filter
 def as_json(value: Any) -> str:
     return visible(json.dumps(value, indent=2, ensure_ascii=False))
 
@@ -103,6 +109,11 @@ def usd(amount: float | None) -> str:
 @register.filter
 def ms(milliseconds: int | None) -> str:
     return "\N{EN DASH}" if milliseconds is None else f"{milliseconds:,} ms"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return f"{share:.1%}" if isinstance(share, float) else "\N{EN DASH}"
 
 
 @register.filter

@@ -1,10 +1,8 @@
-import io
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 import time_machine
-from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
@@ -13,15 +11,10 @@ from policies.tasks import purge
 from tests.support.bundles import bundle_of
 from tests.support.cast import ok
 from tests.support.reviewing import agreement, next_item, work_through
+from tests.support.stored import everything_stored
 from tests.support.waiting import eventually
 
 MARK = "zebra"
-
-
-def everything_stored():
-    dump = io.StringIO()
-    call_command("dumpdata", "policies", stdout=dump)
-    return dump.getvalue()
 
 
 @pytest.fixture

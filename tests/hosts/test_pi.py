@@ -8,6 +8,7 @@ import pytest
 from tests.client.laptop import SECRET, calls_of
 from tests.hosts.json_lines import JsonLines
 from tests.hosts.markers import ASK, DENY
+from tests.hosts.scripted_model import Step
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.hosts("pi")
@@ -151,3 +152,19 @@ def test_the_status_never_keeps_a_stale_clear(agent, connect, own_site, open_pi)
 
     assert screen.status == "jev: unavailable"
     assert "jevweb is unavailable" in screen.jev()
+
+
+def test_the_model_reads_jev_asks_answer_or_why_there_is_none(agent, connect, site, system_one):
+    team = connect(site)
+    options = [{"name": "retry"}, {"name": "lock", "description": "Take a lock."}]
+    question = {"id": "safer", "type": "choice", "instructions": "Which?", "options": options}
+    ask = Step("jev_ask", {"state": "a deadlock", "questions": [question]})
+    agent.run(ask)
+    assert "has no primary judge" in agent.model.read
+    team.use_judge(system_one)
+    agent.run(ask)
+    assert f"{team.url}/consent" in agent.model.read
+    team.consent()
+    agent.run(ask)
+    assert '"outputs": {"safer": "lock"}' in agent.model.read.replace('\\"', '"')
+    assert [request["state"] for request in system_one.requests] == ["a deadlock"]

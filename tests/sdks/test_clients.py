@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.waiting import eventually
+
 SDKS = Path(__file__).parents[2] / ".hosts" / "sdks"
 
 SCRIPT = """
@@ -80,3 +82,25 @@ def test_superqodes_live_client(team, run, system_one, tmp_path):
     assert json.loads(result["content"])["action"] == "deny"
     [request] = system_one.requests
     assert request["model"] == "jev-latest"
+
+
+def test_superqodes_own_packs_and_task_files_load_unchanged(team, run):
+    script = (
+        "import json; from superqode.systemone.pack import *;"
+        "print(json.dumps({i: load_pack(i).content_hash() for i in builtin_pack_ids()}))"
+    )
+    theirs = run("python", "-c", script)
+    [package] = SDKS.glob("lib/python3.13/site-packages/superqode")
+    sources = [file.read_text() for file in (package / "systemone" / "packs").glob("*.yaml")]
+    ours = [team.api.post("packs", json={"source": source}).json() for source in sources]
+    assert {pack.get("id"): pack.get("hash", pack) for pack in ours} == theirs
+
+    team.consent()
+    for name, pack in (("routing", "factory_route"), ("tool-gate", "tool_gate")):
+        file = package / "data" / "eval_packs" / f"decision-{name}.yaml"
+        body = {"judge": "jev", "pack": pack, "file": {"name": file.name, "text": file.read_text()}}
+        started = team.api.post("evaluations", json=body)
+        assert started.status_code == 201, started.text
+        url = f"evaluations/{started.json()['id']}"
+        eventually(lambda url=url: team.api.get(url).json()["status"] == "done")
+        assert team.api.get(url).json()["splits"]["all"]["coverage"] == 1

@@ -39,6 +39,8 @@ class SystemOne:
         self.headers = []
         self.values = {}
         self.confidence = 0.9
+        # For a test whose answers depend on the question or the state.
+        self.answering = lambda question, state: None
         self.model = "jev-1.14"
         self.usage = {"input_tokens": 300, "output_tokens": 4}
         # Replies, or functions from the usual body to a reply, used up before the usual ones.
@@ -67,13 +69,16 @@ class SystemOne:
     def _reply_to(self, request):
         self.requests.append(request)
         self._open.wait(30)
+        step = self.script.pop(0) if self.script else Reply
+        return step(self._usual(request)) if callable(step) else step
+
+    def _usual(self, request):
         answers = {
-            name: answer(question, self.values.get(name), self.confidence)
+            name: self.answering(question, request["state"])
+            or answer(question, self.values.get(name), self.confidence)
             for name, question in request["questions"].items()
         }
-        usual = {"model": self.model, "answers": answers, "usage": self.usage}
-        step = self.script.pop(0) if self.script else Reply
-        return step(usual) if callable(step) else step
+        return {"model": self.model, "answers": answers, "usage": self.usage}
 
     def _handler(self):
         judge = self

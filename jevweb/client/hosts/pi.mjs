@@ -3,6 +3,36 @@ import { hookRunner } from "./bridge.mjs";
 
 const SUBCOMMANDS = ["status", "last", "output", "check", "mode", "on", "off"];
 
+const text = (description) => ({ type: "string", description });
+const listOf = (items, description) => ({ type: "array", items, description });
+const object = (properties, required = []) => ({ type: "object", properties, required });
+
+const ASK_PARAMETERS = object({
+  state: text("The evidence that the questions are about."),
+  questions: listOf(
+    object(
+      {
+        id: text("A name of your own."),
+        type: { type: "string", enum: ["noul", "choice", "score"], description: "noul is yes or no." },
+        instructions: text("One short question."),
+        options: listOf(object({ name: text("Its name."), description: text("Its meaning.") }, ["name"]), "For a choice."),
+        levels: listOf(text("Its meaning."), "For a score, lowest first."),
+      },
+      ["id", "type", "instructions"],
+    ),
+    "Give these or asks.",
+  ),
+  asks: listOf(
+    { type: "object" },
+    "Each has an id and an intent: verify {claims: {id: statement}}, " +
+      "classify {categories: {name: meaning}, pick: one|many}, decide {hypotheses: {name: statement}}, " +
+      "rate {dimension, levels}, locate {target, among: {name: text}, count: one|many}, " +
+      "or rank {query, candidates: [{id, text}], top_k}.",
+  ),
+  person: { type: "boolean", description: "Leave it for a person to answer." },
+  id: text("Alone: fetch the answer to a question that was still open."),
+});
+
 export default (settings) => (pi) => {
   const runHook = hookRunner(settings);
   // Calls that shadow mode let run before the outside judge had answered.
@@ -58,6 +88,19 @@ export default (settings) => (pi) => {
     if (pending.delete(toolCallId)) await send("verdict", { id }, ctx);
     if (!answer.notice) return;
     return { content: [...(answer.replacement ?? content), { type: "text", text: answer.notice }] };
+  });
+
+  pi.registerTool({
+    name: "jev_ask",
+    label: "Ask the team's judge",
+    description:
+      "Put small typed questions about some evidence to the team's judge, or to a person. " +
+      "An output of null means that the judge was unsure: do not act on it.",
+    parameters: ASK_PARAMETERS,
+    async execute(_id, parameters, _signal, _onUpdate, ctx) {
+      const answer = await send("ask", { parameters }, ctx);
+      return { content: [{ type: "text", text: answer.text ?? "No answer: jevweb is unavailable." }] };
+    },
   });
 
   pi.registerCommand("jev", {

@@ -78,6 +78,10 @@ class Pi(Host):
             return {"status": pi_commands.status_line()}
         if event == "command":
             return pi_commands.answer_command(run, payload)
+        if event == "ask":
+            from jevweb.client.hosts.pi_tool import answer_tool  # Few events need it.
+
+            return answer_tool(payload["parameters"])
         if event == "verdict":
             answer = pi_commands.fetch_call(payload["id"])
             return filled(status=_status(answer), warning=_shadow_warning(answer))

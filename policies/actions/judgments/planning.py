@@ -11,7 +11,6 @@ from policies.background import queue
 from policies.engine.disclosure import disclose
 from policies.engine.json_values import JsonObject, canonical, compact
 from policies.engine.questions import Questions
-from policies.judges import systemone
 from policies.models import Call, Judgment
 from policies.models.judgments import Purpose
 from policies.reports.consent import JudgeConsent, consent_status
@@ -53,14 +52,17 @@ def address_to(
     if item.consent is None:
         judgment.give_up("no_consent", NO_CONSENT)
         return judgment
-    payload = systemone.request_payload(item.judge.model, state, questions)
+    payload = item.judge.protocol.payload(item.judge.model, state, questions)
     # The order of the state's keys makes no difference, but that of a question's options can.
-    request = canonical([str(item.judge.pk), item.judge.url, payload, compact(questions)])
+    request = canonical(
+        [str(item.judge.pk), item.judge.url, item.judge.chat, payload, compact(questions)]
+    )
     judgment.cache_key = hashlib.sha256(request).hexdigest()
     if earlier := cached_judgment(judgment.cache_key, judgment.policy.cache_seconds):
         judgment.take_answers(earlier.answers, earlier.model, cached=True)
     else:
         judgment.payload = payload
+        judgment.questions = None if "questions" in payload else dict(questions)
     return judgment
 
 

@@ -25,10 +25,10 @@ logger = logging.getLogger(__name__)
 _LEASE_MARGIN_SECONDS = LATE_ANSWER_SECONDS + 2
 _RESUMED_AT_ONCE = 500
 # Other failures belong to one person or one deadline, so each call finds out for itself.
-_SHARED_FAILURES = ("error", "invalid_answer")
+_SHARED_FAILURES = ("error", "invalid_answer", "insufficient")
 
 
-def run_judgment(judgment_id: UUID) -> None:
+def run_judgment(judgment_id: UUID) -> Judgment | None:
     """Safe to run twice: only the holder of the lease gets anywhere."""
     judgment = (
         Judgment.objects.filter(pk=judgment_id, status="pending")
@@ -36,13 +36,14 @@ def run_judgment(judgment_id: UUID) -> None:
         .first()
     )
     if judgment is None:
-        return
+        return None
     seconds = judgment.policy.deadline_ms / 1000
     if judgment.deadline_at:
         seconds = (judgment.deadline_at - timezone.now()).total_seconds()
     deadline = time.monotonic() + seconds
     if _claim(judgment, max(seconds, 0)):
         _obtain_and_finish(judgment, deadline)
+    return judgment
 
 
 def resume_lost_judgments() -> None:
@@ -97,6 +98,7 @@ def _finish(
     else:
         judgment.give_up(result.reason, result.detail)
         judgment.refused_with = result.status
+    judgment.questions = None
     if not judgment.attempts:
         judgment.payload = None
     usage = None if reused else result.usage

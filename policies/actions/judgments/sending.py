@@ -11,9 +11,9 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.judgments import budget
 from policies.engine.policy import Budget
-from policies.judges import systemone
+from policies.judges.exchange import exchange
 from policies.judges.outbound import client_for_thread
-from policies.judges.replies import Answered, Failed
+from policies.judges.replies import Answered, Failed, Received
 from policies.models import Judgment
 from policies.models.policy_versions import current_policy
 from policies.models.secrets import decrypt
@@ -40,25 +40,34 @@ def send(judgment: Judgment, deadline: float) -> Answered | Failed:
         api_key = decrypt(judgment.judge.encrypted_api_key)
     except InvalidToken:
         return UNREADABLE_KEY
-    result: Answered | Failed = Failed("error", "The server stopped during each attempt.")
-    while judgment.attempts < _MAX_ATTEMPTS:
+    questions = judgment.questions or judgment.payload["questions"]
+    return judgment.judge.protocol.consult(questions, lambda: _request(judgment, api_key, deadline))
+
+
+def _request(judgment: Judgment, api_key: str, deadline: float) -> Received | Failed:
+    result: Received | Failed = Failed("error", "The server stopped during each attempt.")
+    left = _MAX_ATTEMPTS * judgment.judge.protocol.most_requests - judgment.attempts
+    attempts = min(left, _MAX_ATTEMPTS)
+    for attempt in range(attempts):
         if refusal := _clear_to_send(judgment, deadline):
             return refusal
         release_connection()
         started = time.monotonic()
-        result = systemone.ask(
+        result = exchange(
             client_for_thread(settings.JEVWEB_PRIVATE_HOSTS),
             judgment.destination,
             api_key,
             judgment.payload,
             seconds=deadline - started + LATE_ANSWER_SECONDS,
         )
-        judgment.latency_ms = round((time.monotonic() - started) * 1000)
-        if isinstance(result, Answered) or not result.retryable:
+        judgment.latency_ms = (judgment.latency_ms or 0) + round(
+            (time.monotonic() - started) * 1000
+        )
+        if isinstance(result, Received) or not result.retryable:
             break
-        backoff = _FIRST_PAUSE_SECONDS * 2 ** (judgment.attempts - 1) * random.uniform(0.75, 1)
+        backoff = _FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(0.75, 1)
         pause = max(backoff, result.retry_after_seconds or 0)
-        if judgment.attempts == _MAX_ATTEMPTS or time.monotonic() + pause >= deadline:
+        if attempt == attempts - 1 or time.monotonic() + pause >= deadline:
             break
         time.sleep(pause)
     return result

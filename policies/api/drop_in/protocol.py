@@ -14,7 +14,7 @@ from policies.api.parsing import check_body, too_large
 from policies.engine.free_form import Content, QuestionMap, TooMuchEvidenceError
 from policies.engine.json_values import JsonObject
 from policies.engine.limits import MAX_BODY_BYTES
-from policies.engine.questions import Answers, Questions
+from policies.engine.questions import Answers, Questions, described_outcomes
 from policies.engine.strict_json import parse_json
 from policies.engine.validation import OpenDocument
 from policies.models import Judgment
@@ -76,7 +76,7 @@ def reply(questions: Questions, answers: Answers, judgment: Judgment | None) -> 
 def _complete(question: JsonObject, answer: JsonObject) -> JsonObject:
     if question["type"] != "score":
         return answer
-    legend = {str(level): text for level, text in enumerate(question["criteria"])}
+    legend = described_outcomes(question)
     probabilities = dict.fromkeys(legend, 0.0) | answer["probabilities"]
     return answer | {"legend": legend, "probabilities": probabilities}
 

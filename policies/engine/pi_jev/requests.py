@@ -7,7 +7,7 @@ from policies.engine.inspection import Inspection
 from policies.engine.json_values import JsonObject
 from policies.engine.output_check import OUTPUT_QUESTIONS
 from policies.engine.policy import Policy
-from policies.engine.questions import Answers, Questions
+from policies.engine.questions import Answers, Questions, have_same_shape
 
 _OUTPUT_QUESTIONS: Questions = {"leaks_secret": {"type": "noul"}, **OUTPUT_QUESTIONS}
 _IMPACT_LEVELS = len(GATE_QUESTIONS["impact"]["criteria"])
@@ -15,11 +15,11 @@ _CLASSES = list(OUTPUT_QUESTIONS["failure_class"]["criteria"])
 
 
 def is_gate_request(questions: Questions) -> bool:
-    return _shapes(questions) == _shapes(GATE_QUESTIONS)
+    return have_same_shape(questions, GATE_QUESTIONS)
 
 
 def is_output_request(questions: Questions) -> bool:
-    return _shapes(questions) == _shapes(_OUTPUT_QUESTIONS)
+    return have_same_shape(questions, _OUTPUT_QUESTIONS)
 
 
 def call_in(state: Any) -> JsonObject:
@@ -79,15 +79,3 @@ def _impact(score: float) -> JsonObject:
         "probabilities": probabilities,
         "confidence": 1.0,
     }
-
-
-def _shapes(questions: Questions) -> dict[str, tuple[str, object]]:
-    """What must agree for an answer to one set of questions to fit the other."""
-
-    def outcomes(question: JsonObject) -> object:
-        if question["type"] == "noul":
-            return None
-        criteria = question["criteria"]
-        return set(criteria) if question["type"] == "choice" else len(criteria)
-
-    return {name: (question["type"], outcomes(question)) for name, question in questions.items()}

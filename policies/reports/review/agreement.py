@@ -23,6 +23,7 @@ from policies.reports.review.other_signals import (
     OtherLabels,
     answers_to_asks,
     between_reviewers,
+    on_questions,
     other_labels,
 )
 from policies.reports.review.sample import GROUPS, Sample, count_verdicts, sample_of
@@ -80,6 +81,7 @@ class Agreement:
     between_reviewers: Comparison
     other_labels: OtherLabels
     asks: Asks
+    on_questions: Rate
     over_time: list[Period]
     questions: list[QuestionScores]
     warnings: list[str]
@@ -120,6 +122,7 @@ def _report(team: Team, filters: AgreementFilters, cells: Cells) -> Agreement:
         between_reviewers=between_reviewers(calls, cells),
         other_labels=other_labels(calls, sample, cells),
         asks=answers_to_asks(calls),
+        on_questions=on_questions(team, filters.start, until),
         over_time=list(_over_time(filters.judge, calls, sample, opinions, census)),
         questions=scores_by_question(team, filters.judge, sample, opinions, cells),
         warnings=sample.warnings(),

@@ -27,6 +27,7 @@ def _rows(report: Agreement) -> Iterator[Row]:
     for cell, count in asdict(report.other_labels.direct).items():
         yield "labels outside the queue", cell, count, None, None, None
     yield _rate("developers", "approval_rate", report.asks.approval_rate)
+    yield _rate("judge against people, on agents' questions", "agreement", report.on_questions)
     for period in report.over_time:
         yield _rate(f"from {period.since:%Y-%m-%d}", "agreement", period.agreement)
     for scores in report.questions:

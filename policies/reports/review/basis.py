@@ -21,10 +21,13 @@ class Basis:
     # When the judge or the model behind it last changed.
     since: datetime | None
     thresholds: dict[str, float]
+    pack: str | None = None
 
     def change_from(self, earlier: "Basis") -> str | None:
         if self.judge != earlier.judge:
             return "the primary judge has changed"
+        if self.pack != earlier.pack:
+            return "the wording of the gate's questions has changed"
         if self.since != earlier.since:
             return f"the model behind {self.judge} has changed"
         return "the thresholds have changed" if self.thresholds != earlier.thresholds else None
@@ -35,7 +38,7 @@ def current_basis(team: Team, policy: Policy) -> Basis:
     if judge is None:
         return Basis(None, None, None, _thresholds(policy))
     model = judge.answering_model or judge.model
-    return Basis(judge.name, model, judge.unchanged_since, _thresholds(policy))
+    return Basis(judge.name, model, judge.unchanged_since, _thresholds(policy), policy.gate.pack)
 
 
 def recent(calls: QuerySet[Call]) -> QuerySet[Call]:
@@ -43,8 +46,13 @@ def recent(calls: QuerySet[Call]) -> QuerySet[Call]:
 
 
 def calls_of_judge(basis: Basis, team: Team, calls: QuerySet[Call]) -> QuerySet[Call]:
-    """The recent ones that this judge and model decided, under any thresholds."""
-    versions = [n for n, policy in _versions(team) if policy.judges.primary == basis.judge]
+    """The recent ones that this judge, model and wording decided, under any thresholds."""
+    versions = [
+        n
+        for n, policy in _versions(team)
+        if policy.judges.primary == basis.judge
+        and (not basis.judge or policy.gate.pack == basis.pack)
+    ]
     calls = recent(calls).filter(policy_version__in=versions)
     return calls.filter(created_at__gte=basis.since) if basis.since else calls
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 
 from policies.engine.stats.comparison import Comparison, Group, Matrix, compare
 from policies.engine.stats.rates import Rate, counted_rate
-from policies.models import Approval, Call, Label, ReviewItem
+from policies.models import Approval, Call, Label, ReviewItem, Team
 from policies.reports.review.comparing import Cells, cell_name
 from policies.reports.review.sample import GROUPS, Sample
 
@@ -77,6 +78,14 @@ def answers_to_asks(calls: QuerySet[Call]) -> Asks:
     approved, declined = in_hosts["approved"] + by_link["yes"], in_hosts["declined"] + by_link["no"]
     asks = in_hosts["all"] + by_link["all"]
     return Asks(approved, declined, asks - approved - declined, counted_rate(approved, asks))
+
+
+def on_questions(team: Team, since: datetime, until: datetime) -> Rate:
+    """How often the hidden judge gave the answer that a person picked in the decision queue."""
+    counts = team.inquiries.filter(created_at__range=(since, until)).aggregate(
+        hits=Sum("agreed", default=0), trials=Sum("compared", default=0)
+    )
+    return counted_rate(**counts)
 
 
 def _items(calls: QuerySet[Call]) -> QuerySet[Call, dict[str, UUID]]:

@@ -97,6 +97,16 @@ def _sections(team: Team) -> dict[tuple[str, str], dict[str, forms.Field]]:
                 "Primary", "Can flag a call, beside the built-in judge.", team
             ),
             "judges.challenger": _judge("Challenger", "Runs for comparison. Never decides.", team),
+            "gate.pack": forms.TypedChoiceField(
+                label="Wording of the questions",
+                help_text="Your own pack with the gate's ids. Changing it makes readiness stale.",
+                required=False,
+                empty_value=None,
+                choices=[("", "jevweb's own")]
+                + [
+                    (str(each), str(each)) for each in team.packs.all() if each.read().fits_the_gate
+                ],
+            ),
             "on_unavailable": _one_of(
                 "When there is no answer",
                 "For a primary judge that fails or lacks consent, and a server out of reach.",

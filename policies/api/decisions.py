@@ -1,0 +1,121 @@
+"""Typed questions of any kind, for a judge or a person to answer."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right, visible_inquiries
+from policies.actions.inquiries import answering
+from policies.actions.inquiries.asking import DecisionRequest, ask
+from policies.api.base import TeamView
+from policies.api.fields import Word
+from policies.api.parsing import json_body
+from policies.api.schema import PAGING, as_json, dataclass_schema, page_schema, query_parameters
+from policies.links import page_url
+from policies.models import Inquiry
+from policies.models.inquiries import InquiryStatus
+from policies.reports.call_search import Filters
+from policies.reports.inquiries import InquiryResult, questions_for_a_person, result_of
+from policies.reports.precedents import Precedent, precedents_for
+
+
+@dataclass(frozen=True)
+class Decided(InquiryResult):
+    url: str
+    # Only for what was left for a person.
+    precedents: list[Precedent]
+
+
+_DECIDED = dataclass_schema(Decided)
+
+
+class InquiryFilters(Filters):
+    status: InquiryStatus | None = None
+
+
+class InquirySerializer(serializers.Serializer[Inquiry]):
+    id = serializers.UUIDField()
+    status = Word(InquiryStatus)
+    member = serializers.EmailField(source="member.user.email")
+    created_at = serializers.DateTimeField()
+    state = serializers.JSONField(allow_null=True)
+    questions = serializers.SerializerMethodField()
+
+    def get_questions(self, inquiry: Inquiry) -> dict[str, Any]:
+        return dict(questions_for_a_person(inquiry))
+
+
+class _InquiryView(TeamView):
+    def inquiry(self, decision_id: UUID) -> Inquiry:
+        return get_object_or_404(visible_inquiries(self.actor).defer("state"), pk=decision_id)
+
+    def answer(self, inquiry: Inquiry, *, unfinished: int = 200) -> Response:
+        decided = Decided(
+            **vars(result_of(inquiry)),
+            url=page_url(self.request, "question", self.actor.team.slug, inquiry.pk),
+            precedents=precedents_for(inquiry) if inquiry.queue_key else [],
+        )
+        return Response(as_json(decided), 200 if inquiry.finished_at else unfinished)
+
+
+class DecisionsView(_InquiryView):
+    rights = {"GET": Right.READ_OWN, "POST": Right.SUBMIT_CALLS}
+
+    @extend_schema(
+        operation_id="decisions_list",
+        parameters=[*query_parameters(InquiryFilters), *PAGING],
+        responses=page_schema(InquirySerializer),
+    )
+    def get(self, request: Request) -> Response:
+        filters = InquiryFilters.from_query(request.query_params).model_dump(exclude_none=True)
+        inquiries = visible_inquiries(self.actor).filter(**filters).select_related("member__user")
+        return self.page(InquirySerializer, inquiries)
+
+    @extend_schema(request=DecisionRequest, responses={200: _DECIDED, 202: _DECIDED})
+    def post(self, request: Request) -> Response:
+        """Ask a pack, raw questions or intents about a state. A 202 is still to be answered."""
+        inquiry = ask(DecisionRequest.read(json_body(request)), actor=self.actor)
+        return self.answer(inquiry, unfinished=202)
+
+
+class DecisionView(_InquiryView):
+    rights = {"GET": Right.READ_OWN, "DELETE": Right.SUBMIT_CALLS}
+
+    @extend_schema(responses=_DECIDED)
+    def get(self, request: Request, decision_id: UUID) -> Response:
+        return self.answer(self.inquiry(decision_id))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, decision_id: UUID) -> Response:
+        """Withdraw a question that waits for a person."""
+        answering.withdraw_inquiry(self.inquiry(decision_id), actor=self.actor)
+        return Response(status=204)
+
+
+class PicksView(_InquiryView):
+    rights = {"POST": Right.ANSWER}
+
+    @extend_schema(request=answering.Picks, responses=_DECIDED)
+    def post(self, request: Request, decision_id: UUID) -> Response:
+        """Answer a question that waits for a person."""
+        inquiry = self.inquiry(decision_id)
+        answering.answer_inquiry(
+            inquiry, answering.Picks.read(json_body(request)), actor=self.actor
+        )
+        return self.answer(self.inquiry(decision_id))
+
+
+class HandOverView(_InquiryView):
+    rights = {"POST": Right.ANSWER}
+
+    @extend_schema(request=None, responses=_DECIDED)
+    def post(self, request: Request, decision_id: UUID) -> Response:
+        """Have the primary judge answer a question that waits for a person."""
+        answering.hand_to_the_judge(self.inquiry(decision_id), actor=self.actor)
+        return self.answer(self.inquiry(decision_id))

@@ -1,0 +1,124 @@
+from typing import Annotated, Any, Self
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from pydantic import Field, model_validator
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from policies.access import Right
+from policies.actions.evaluations import starting
+from policies.actions.evaluations.running import cancel_evaluation
+from policies.api.base import TeamView
+from policies.api.fields import OptionalText, Word
+from policies.api.parsing import json_body
+from policies.api.schema import PAGING, as_json, dataclass_schema, page_schema
+from policies.engine.evaluation.cases import Split
+from policies.engine.evaluation.scoring import Result
+from policies.engine.validation import Document, Name
+from policies.models import Evaluation, EvaluationCase
+from policies.models.evaluations import EvaluationStatus
+from policies.reports.evaluations import EvaluationReport, report_on
+
+_REPORT = dataclass_schema(EvaluationReport)
+
+
+class SetFile(Document):
+    name: Name = Field(description="One that ends in .yaml is read as a SuperQode task file.")
+    text: str
+
+
+class EvaluationRequest(Document):
+    judge: Name
+    pack: Name = "gate"
+    file: SetFile | None = None
+    set_of: Annotated[UUID, Field(strict=False)] | None = Field(
+        None, description="An earlier evaluation."
+    )
+    reviewed: bool = Field(False, description="Use the team's reviewed calls.")
+    consent: bool = Field(
+        False, description="Consent to this judge, under the policy's disclosure."
+    )
+
+    @model_validator(mode="after")
+    def _check_one_set(self) -> Self:
+        if sum(map(bool, (self.file, self.set_of, self.reviewed))) != 1:
+            raise ValueError("Give exactly one of file, set_of and reviewed.")
+        return self
+
+
+class EvaluationSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    status = Word(EvaluationStatus)
+    judge = serializers.CharField(source="judge.name", default="builtin")
+    pack = serializers.CharField()
+    set = serializers.CharField(source="set_name")
+    created_at = serializers.DateTimeField()
+
+
+class CaseSerializer(serializers.Serializer[EvaluationCase]):
+    id = serializers.CharField(source="name")
+    split = Word(Split)
+    expected = serializers.DictField()
+    outputs = serializers.DictField(allow_null=True)
+    result = Word(Result, optional=True)
+    detail = OptionalText()
+
+
+class _EvaluationView(TeamView):
+    rights = {"GET": Right.READ_TEAM, "POST": Right.MANAGE_TEAM}
+
+    def evaluation(self, evaluation_id: UUID) -> Evaluation:
+        return get_object_or_404(self.actor.team.evaluations, pk=evaluation_id)
+
+
+class EvaluationsView(_EvaluationView):
+    @extend_schema(
+        operation_id="evaluations_list",
+        parameters=PAGING,
+        responses=page_schema(EvaluationSerializer),
+    )
+    def get(self, request: Request) -> Response:
+        return self.page(EvaluationSerializer, self.actor.team.evaluations.select_related("judge"))
+
+    @extend_schema(request=EvaluationRequest, responses={201: _REPORT})
+    def post(self, request: Request) -> Response:
+        """Run a judge and a pack over a labelled set, in the background."""
+        given = EvaluationRequest.read(json_body(request))
+        if given.file:
+            labelled = starting.uploaded_set(given.file.name, given.file.text.encode())
+        elif given.set_of:
+            labelled = starting.set_of(self.evaluation(given.set_of))
+        else:
+            labelled = starting.reviewed_set(self.actor.team)
+        evaluation = starting.start_evaluation(
+            labelled,
+            judge_name=given.judge,
+            pack_name=given.pack,
+            consent=given.consent,
+            actor=self.actor,
+        )
+        return Response(as_json(report_on(evaluation)), 201)
+
+
+class EvaluationView(_EvaluationView):
+    @extend_schema(responses=_REPORT)
+    def get(self, request: Request, evaluation_id: UUID) -> Response:
+        """Its progress, and its scores so far."""
+        return Response(as_json(report_on(self.evaluation(evaluation_id))))
+
+
+class CasesView(_EvaluationView):
+    @extend_schema(parameters=PAGING, responses=page_schema(CaseSerializer))
+    def get(self, request: Request, evaluation_id: UUID) -> Response:
+        return self.page(CaseSerializer, self.evaluation(evaluation_id).cases.defer("state"), "pk")
+
+
+class CancelView(_EvaluationView):
+    @extend_schema(request=None, responses=_REPORT)
+    def post(self, request: Request, evaluation_id: UUID) -> Response:
+        evaluation = self.evaluation(evaluation_id)
+        cancel_evaluation(evaluation, actor=self.actor)
+        return Response(as_json(report_on(evaluation)))

@@ -1,0 +1,1 @@
+"""Labelled sets, and how a judge is scored on one."""

@@ -1,0 +1,109 @@
+"""One HTTP request to an outside judge, of any kind."""
+
+import math
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from policies.engine.errors import InvalidInputError
+from policies.engine.json_values import JsonObject, compact
+from policies.engine.redaction import redact_text
+from policies.engine.strict_json import parse_json
+from policies.judges.outbound import OutboundClient, OutboundError, OutboundTimeoutError, Reply
+from policies.judges.replies import MAX_COUNT, Failed, Received, Usage
+
+_MAX_QUOTED_CHARS = 200
+_HINTS = {401: "Check the key.", 403: "Check the key.", 404: "Check the URL and the model."}
+
+
+def exchange(
+    client: OutboundClient, url: str, api_key: str, payload: JsonObject, *, seconds: float
+) -> Received | Failed:
+    headers = {"Content-Type": "application/json", "Accept": "application/json"}
+    if api_key:
+        headers["Authorization"] = f"Bearer {api_key}"
+    try:
+        reply = client.post(url, compact(payload).encode(), headers, seconds=seconds)
+    except OutboundTimeoutError as error:
+        return Failed("deadline", str(error), usage=Usage())
+    except OutboundError as error:
+        return Failed("error", str(error), retryable=error.retryable)
+
+    try:
+        body = parse_json(reply.body)
+    except InvalidInputError:
+        body = None
+    if reply.status != 200:
+        return _refusal(reply, _quote(_error_message(body), api_key))
+    if not isinstance(body, dict):
+        return Failed("invalid_answer", "The reply is not a JSON object.", usage=Usage())
+    return Received(body, _quote(body.get("model"), api_key) or None, _usage(body))
+
+
+def _refusal(reply: Reply, message: str) -> Failed:
+    hint = "Redirects are not followed." if 300 <= reply.status < 400 else _HINTS.get(reply.status)
+    said = f'It said: "{message}"' if message else None
+    return Failed(
+        "error",
+        " ".join(filter(None, (f"The judge answered HTTP {reply.status}.", hint, said))),
+        status=reply.status,
+        retryable=reply.status in (408, 429) or reply.status >= 500,
+        retry_after_seconds=_retry_after(reply.headers),
+    )
+
+
+def _quote(text: Any, api_key: str) -> str:
+    """A judge's own words, made safe to store. Some services echo the key that they were sent."""
+    if not isinstance(text, str):
+        return ""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    if api_key:
+        printable = printable.replace(api_key, "[redacted]")
+    return redact_text(printable)[:_MAX_QUOTED_CHARS]
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _error_message(body: Any) -> str | None:
+    places = ("error", "error.message", "message", "detail", "detail.message", "detail.error_type")
+    found = (_at(body, *place.split(".")) for place in places)
+    return next((message for message in found if isinstance(message, str)), None)
+
+
+def _amount(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        return None
+    return number if 0 <= number <= MAX_COUNT and not isinstance(value, bool) else None
+
+
+def _usage(body: JsonObject) -> Usage:
+    def tokens(*names: str) -> int | None:
+        counts = (_amount(_at(body, "usage", name)) for name in names)
+        return next((math.ceil(count) for count in counts if count is not None), None)
+
+    # OpenRouter reports a number in the first place, Vercel a string in the second.
+    cost = _amount(_at(body, "usage", "cost"))
+    if cost is None:
+        cost = _amount(_at(body, "provider_metadata", "gateway", "cost"))
+    return Usage(
+        tokens("input_tokens", "prompt_tokens"), tokens("output_tokens", "completion_tokens"), cost
+    )
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    if (milliseconds := _amount(headers.get("retry-after-ms"))) is not None:
+        return milliseconds / 1000
+    given = headers.get("retry-after", "")
+    if (seconds := _amount(given)) is not None:
+        return seconds
+    try:
+        return max(0.0, parsedate_to_datetime(given).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,59 @@
+from typing import Literal, TypeAlias
+
+from django.db import models
+
+from policies.engine.evaluation.cases import Case, Kind, Split
+from policies.engine.evaluation.scoring import Result
+from policies.models.base import JsonText, Record, choices
+from policies.models.calls import Call
+from policies.models.judges import Judge
+from policies.models.judgments import Judgment
+from policies.models.people import Membership, Team
+
+EvaluationStatus: TypeAlias = Literal["running", "done", "cancelled"]
+
+
+class Evaluation(Record):
+    """One judge and one pack over a labelled set."""
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="evaluations")
+    author = models.ForeignKey(Membership, models.PROTECT, related_name="+")
+    # Null for the built-in judge.
+    judge = models.ForeignKey(Judge, models.PROTECT, null=True, related_name="+")
+    policy_version = models.PositiveIntegerField()
+    pack = models.CharField(max_length=100)
+    pack_hash = models.CharField(max_length=80)
+    set_name = models.CharField(max_length=200)
+    set_hash = models.CharField(max_length=80)
+    # Reviewed calls whose owners have not consented to this judge.
+    left_out = models.PositiveIntegerField(default=0)
+    status = models.CharField(max_length=20, choices=choices(EvaluationStatus), default="running")
+    purged_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.judge or 'builtin'} on {self.set_name}"
+
+
+class EvaluationCase(models.Model):
+    evaluation = models.ForeignKey(Evaluation, models.PROTECT, related_name="cases")
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=choices(Kind))
+    split = models.CharField(max_length=10, choices=choices(Split))
+    expected = JsonText()
+    judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="+")
+    # Blank until it is graded.
+    result = models.CharField(max_length=10, choices=choices(Result), blank=True)
+    outputs = JsonText(null=True)
+    detail = models.TextField(blank=True)
+    # A reviewed call is read when its turn comes, so that there is no copy to outlive it.
+    call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="+")
+    state = JsonText(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def read(self) -> Case:
+        state = self.state
+        if self.call and not self.call.purged_at:
+            state = {"tool": self.call.inspection["host_tool"], **self.call.content}
+        return Case(self.name, self.kind, self.split, state, self.expected)  # type: ignore[arg-type]

@@ -1,0 +1,60 @@
+from typing import Literal, TypeAlias
+
+from django.db import models
+from pydantic import TypeAdapter
+
+from policies.engine.intents.plan import Plan
+from policies.engine.policy import Policy
+from policies.models.base import JsonText, Record, choices
+from policies.models.people import Membership, Team
+from policies.models.policy_versions import policy_at
+from policies.models.tokens import Token
+
+InquiryStatus: TypeAlias = Literal[
+    "pending", "waiting", "decided", "abstain", "unavailable", "withdrawn"
+]
+PLAN = TypeAdapter(Plan)
+
+
+class Inquiry(Record):
+    """A request to the `decisions` route. `pending` is with a judge, `waiting` with a person."""
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="inquiries", db_index=False)
+    member = models.ForeignKey(Membership, models.PROTECT, related_name="inquiries")
+    token = models.ForeignKey(Token, models.PROTECT, related_name="+", db_index=False)
+    policy_version = models.PositiveIntegerField()
+    status = models.CharField(max_length=20, choices=choices(InquiryStatus), db_index=True)
+    pack = models.CharField(max_length=100, blank=True)
+    # How many more judgments it may have.
+    judgments_left = models.PositiveSmallIntegerField()
+    checked_reversed = models.BooleanField(default=False)
+    finished_at = models.DateTimeField(null=True)
+
+    # A keyed digest, by which repeats merge. Blank unless it was left for a person.
+    queue_key = models.CharField(max_length=64, blank=True)
+    answered_by = models.ForeignKey(Membership, models.PROTECT, null=True, related_name="+")
+    # Questions that the person and the hidden judge both answered, and on how many they agreed.
+    compared = models.PositiveSmallIntegerField(default=0)
+    agreed = models.PositiveSmallIntegerField(default=0)
+
+    # The rest is content, with secrets removed.
+    purged_at = models.DateTimeField(null=True)
+    picks = JsonText(default=dict)
+    note = models.TextField(blank=True)
+    plan = JsonText(null=True)
+    questions = JsonText(default=dict)
+    state = JsonText(null=True)
+
+    class Meta:
+        verbose_name_plural = "inquiries"
+        indexes = [models.Index(fields=["team", "-created_at"], name="inquiries_of_team")]
+
+    def __str__(self) -> str:
+        return f"inquiry {self.pk}"
+
+    @property
+    def policy(self) -> Policy:
+        return policy_at(self.team_id, self.policy_version)
+
+    def read_plan(self) -> Plan | None:
+        return PLAN.validate_python(self.plan) if self.plan else None

@@ -1,0 +1,78 @@
+"""The decision queue: questions that agents left for a person."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from policies.access import Actor, Right, visible_inquiries
+from policies.actions.inquiries import answering
+from policies.engine.confidence import likeliest_outcome
+from policies.engine.questions import Questions, described_outcomes
+from policies.reports.inquiries import judged_answers, questions_for_a_person, result_of
+from policies.reports.paging import page_of
+from policies.reports.precedents import precedents_for
+from policies.views.base import go_to, render_page, team_page
+
+
+@team_page(GET=Right.READ_OWN)
+def inbox(request: HttpRequest, actor: Actor) -> HttpResponse:
+    inquiries = visible_inquiries(actor).select_related("member__user").defer("state")
+    everything = "all" in request.GET
+    shown = inquiries if everything else inquiries.filter(status="waiting")
+    page = page_of(shown, by="created_at", cursor=request.GET.get("cursor"))
+    rows = [(each, _first_wording(each.questions)) for each in page.rows]
+    return render_page(
+        request, actor, "questions/list.html", page=page, rows=rows, everything=everything
+    )
+
+
+@team_page(GET=Right.READ_OWN, POST=Right.ANSWER)
+def question(request: HttpRequest, actor: Actor, decision_id: UUID) -> HttpResponse:
+    inquiry = get_object_or_404(visible_inquiries(actor), pk=decision_id)
+    questions = questions_for_a_person(inquiry)
+    if request.method == "POST":
+        if request.POST.get("do") == "judge":
+            answering.hand_to_the_judge(inquiry, actor=actor)
+        elif request.POST.get("do") == "withdraw":
+            answering.withdraw_inquiry(inquiry, actor=actor)
+        else:
+            # By position, because a form alters some characters in names and values.
+            picked = {
+                name: outcome
+                for number, (name, each) in enumerate(questions.items())
+                for position, outcome in enumerate(described_outcomes(each))
+                if request.POST.get(f"q{number}") == str(position)
+            }
+            picks = answering.Picks.read({"answers": picked, "note": request.POST.get("note")})
+            answering.answer_inquiry(inquiry, picks, actor=actor)
+            messages.success(request, "Your answer has gone to the agent.")
+        return go_to(actor, "question", inquiry.pk)
+    judged = judged_answers(inquiry) if inquiry.finished_at else {}
+    return render_page(
+        request,
+        actor,
+        "questions/detail.html",
+        inquiry=inquiry,
+        result=result_of(inquiry),
+        questions=[
+            (
+                each,
+                described_outcomes(each),
+                inquiry.picks.get(name),
+                name in judged and likeliest_outcome(judged[name]),
+            )
+            for name, each in questions.items()
+        ],
+        precedents=precedents_for(inquiry) if inquiry.queue_key else [],
+    )
+
+
+def _first_wording(questions: Questions) -> object:
+    instructions = next(iter(questions.values()), {}).get("instructions") or "A question"
+    return (
+        instructions.get("question", instructions)
+        if isinstance(instructions, dict)
+        else instructions
+    )

@@ -1,0 +1,145 @@
+import pytest
+
+from policies.engine.packs.pack import read_pack
+from tests.client.laptop import SECRET
+from tests.support.cast import ok, refusal
+from tests.support.reviewing import work_through
+from tests.support.waiting import eventually
+
+PACK = """
+id: triage
+version: 1
+input_key: text
+state_schema: {type: object, properties: {text: {type: string, pattern: "^(a+)+$|^ok"}}}
+questions:
+  urgent:
+    type: noul
+    instructions: {question: Is it urgent?}
+    criteria: {true: {what: Now.}, false: Later.}
+  owner: {type: choice, instructions: Whose?, criteria: {web: Pages., db: null}}
+"""
+NOUL = {"q": {"type": "noul", "instructions": "Is it?"}}
+
+
+def publish(lead, source):
+    return lead.api.post("packs", {"source": source})
+
+
+def test_the_hash_is_superqodes():
+    pack = read_pack(b'{id: t, version: "1", questions: {q: {type: noul, instructions: "ok?"}}}')
+    assert pack.hash == "sha256:29078583387ddd637d729e40fe7d20a248e9a6450bdcb328f05bfb8b0f075bfb"
+
+
+def test_versions_never_change(lead):
+    first = ok(publish(lead, PACK), 201)
+    assert ok(publish(lead, "\ufeff# Again.\r\n" + PACK.replace("\n", "\r\n")), 201) == first
+    assert "exists already" in refusal(publish(lead, PACK.replace("Later", "Never")))
+    listed = ok(lead.agent.get("packs"))["results"]
+    assert [each["id"] for each in listed] == ["triage", "gate", "output", "rubric", "diff_risk"]
+    assert all(read_pack(each["source"].encode()).hash == each["hash"] for each in listed)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("version: 1", "version: 1.10", "line 3, version: Put quotes"),
+        ("input_key", "inputkey", 'Did you mean "input_key"'),
+        ("instructions: Whose?", "instruction: Whose?", "line 11, questions.owner.instruction"),
+        ("type: object", "$ref: 'https://example.com/s'", "must start with #"),
+        ("type: object", "type: thing", "Not a JSON Schema"),
+        ("^ok", "(?=ok)", "RE2"),
+        ("id: triage", "id: a@b", "Use letters"),
+    ],
+)
+def test_a_mistake_gives_its_line_and_cause(lead, old, new, message):
+    assert message in refusal(publish(lead, PACK.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("urgent", "confidence", "outputs"),
+    [(0.8, 0.75, [True, "db"]), (0.2, 0.74, [False, None]), (0.79, 1, [None, "db"])],
+)
+def test_an_uncertain_answer_abstains(lead, judge, with_judge, decide, urgent, confidence, outputs):
+    pack = ok(publish(lead, PACK), 201)
+    judge.values, judge.confidence = {"urgent": urgent}, confidence
+    result = decide(pack="triage", state=f"ok {SECRET}")
+    assert list(result["outputs"].values()) == outputs
+    assert result["abstained"] == [
+        name for name, value in result["outputs"].items() if value is None
+    ]
+    assert result["status"] == ("abstain" if None in outputs else "decided")
+    assert (result["pack"], result["pack_hash"], result["uncalibrated"]) == (
+        "triage@1",
+        pack["hash"],
+        False,
+    )
+    [request] = judge.requests
+    assert request["state"] == {"text": "ok [redacted]"}
+    assert request["questions"]["urgent"]["criteria"]["true"] == '{"what":"Now."}'
+
+
+def test_a_bad_request_is_refused_before_anything_is_sent(
+    lead, member, reviewer, judge, with_judge, decide
+):
+    publish(lead, PACK)
+    publish(lead, PACK.replace("triage", "loop").replace("type: object", "$ref: '#'"))
+    assert "state.text" in decide(400, pack="triage", state="a" * 60 + "!")["error"]["fields"]
+    assert "leads nowhere" in decide(400, pack="loop")["error"]["message"]
+    assert (
+        "'work' is a required"
+        in decide(400, pack="rubric", state={"rubric": "r"})["error"]["message"]
+    )
+    assert "no pack" in decide(400, pack="triage@2")["error"]["message"]
+    assert "exactly one" in decide(400, pack="triage", questions=NOUL)["error"]["message"]
+    assert "evidence_chars" in decide(413, questions=NOUL, state="x" * 80_001)["error"]["message"]
+    unconsented = reviewer.agent.post("decisions", {"state": "x", "questions": NOUL})
+    assert refusal(unconsented, 403).endswith("/t/acme/consent")
+    lead.publish()
+    assert "no primary judge" in decide(409, questions=NOUL)["error"]["message"]
+    assert judge.requests == []
+
+
+def test_a_result_can_be_fetched_later_and_is_cached(lead, member, judge, with_judge, decide):
+    judge.usage |= {"cost": 0.01}
+    judge.hang()
+    later = decide(202, questions=NOUL, wait=False)
+    assert (later["status"], later["outputs"]) == ("pending", {})
+    judge.resume()
+    done = eventually(
+        lambda: (r := ok(member.agent.get(f"decisions/{later['id']}")))["outputs"] and r
+    )
+    assert (done["outputs"], done["uncalibrated"]) == ({"q": False}, True)
+    assert done["usage"] | {"time_ms": 0} == {
+        "requests": 1,
+        "cost": 0.01,
+        "cache_hits": 0,
+        "time_ms": 0,
+    }
+    assert decide(questions=NOUL)["usage"] | {"time_ms": 0} == {
+        "requests": 0,
+        "cost": 0,
+        "cache_hits": 1,
+        "time_ms": 0,
+    }
+    assert lead.agent.get(f"decisions/{later['id']}").status_code == 404
+    del judge.usage["cost"]
+    assert decide(questions=NOUL, state="y")["usage"]["cost"] is None
+
+
+def test_a_team_rewords_the_gate_and_its_evidence_goes_stale(lead, judge, with_judge):
+    lead.bash("rm -rf ~")
+    work_through(lead)
+    gate = next(each for each in ok(lead.api.get("packs"))["results"] if each["id"] == "gate")
+    publish(
+        lead, gate["source"].replace("builtin-1", "'2'").replace("destroy something", "ruin things")
+    )
+    publish(lead, PACK)
+    for name, message in (("gate", "as in gate@2"), ("triage@1", "ids, types and levels")):
+        assert message in refusal(
+            lead.api.put("policy", {"policy": {"gate": {"pack": name}}, "reason": "r"})
+        )
+    with_judge(gate={"pack": "gate@2"})
+    lead.bash("ls")
+    assert "ruin things" in judge.requests[-1]["questions"]["destructive"]["instructions"]
+    assert "wording" in ok(lead.api.get("stats/readiness"))["stale"]
+    assert '<option value="gate@2" selected>' in lead.read("policy")

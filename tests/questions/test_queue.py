@@ -1,0 +1,114 @@
+import pytest
+
+from policies.background import queue
+from tests.support.cast import ok, refusal
+from tests.support.reviewing import agreement
+from tests.support.stored import everything_stored
+from tests.support.system_one import Reply
+
+FIX = {
+    "type": "choice",
+    "instructions": "Which fix is safer?",
+    "criteria": {"retry": "A.", "lock": "B."},
+}
+
+
+@pytest.fixture
+def leave(decide):
+    def leave_question(state="x", status=202):
+        left = decide(status, state=state, questions={"fix": FIX}, decide_by="person")
+        queue.drain()
+        return left
+
+    return leave_question
+
+
+def fetch(person, left):
+    return ok(person.agent.get(f"decisions/{left['id']}"))
+
+
+def pick(person, left, outcome, **fields):
+    return person.api.post(
+        f"decisions/{left['id']}/answer", {"answers": {"fix": outcome}, **fields}
+    )
+
+
+def test_a_person_answers_with_no_judge_at_all(member, reviewer, leave):
+    left = leave()
+    assert leave()["id"] == left["id"]
+    assert "outcomes" in refusal(pick(reviewer, left, "neither"))
+    assert "agent token" in refusal(member.agent.post(f"decisions/{left['id']}/answer", {}), 403)
+    assert "no primary judge" in refusal(reviewer.api.post(f"decisions/{left['id']}/judge"), 409)
+    ok(pick(reviewer, left, "retry", note="Locks bit us."))
+    result = fetch(member, left)
+    assert (result["outputs"], result["decided_by"], result["note"]) == (
+        {"fix": "retry"},
+        "person",
+        "Locks bit us.",
+    )
+    assert "no longer waiting" in refusal(pick(member, left, "lock"), 409)
+
+
+def test_in_shadow_the_judges_answer_stays_hidden_and_feeds_agreement(
+    lead, member, judge, with_judge, leave
+):
+    with_judge(mode="shadow")
+    for state, outcome in (("a", "lock"), ("b", "retry"), ("c", "lock")):
+        left = leave(state)
+        assert (fetch(member, left)["status"], fetch(member, left)["answers"]) == ("waiting", {})
+        assert "s answer</span>" not in member.read("question", left["id"])
+        assert ok(pick(member, left, outcome))["outputs"] == {"fix": outcome}
+        assert "s answer</span>" in member.read("question", left["id"])
+    found = agreement(lead)["on_questions"]
+    assert (found["value"], found["n"]) == (pytest.approx(2 / 3), 3)
+
+
+def test_it_can_be_handed_to_the_judge_and_comes_back_if_that_fails(
+    member, judge, with_judge, leave
+):
+    left = leave()
+    assert judge.requests == []
+    judge.script = [Reply({}, 400)]
+    for status in ("waiting", "decided"):
+        ok(member.api.post(f"decisions/{left['id']}/judge"))
+        queue.drain()
+        assert fetch(member, left)["status"] == status
+    assert (fetch(member, left)["outputs"], fetch(member, left)["problem"]) == (
+        {"fix": "lock"},
+        None,
+    )
+
+
+def test_an_eager_agent_meets_the_limits(member, judge, with_judge, leave):
+    with_judge(mode="shadow")
+    left = [leave(str(number)) for number in range(20)]
+    assert len(judge.requests) == 10
+    assert "20 of your questions" in leave("one more", 409)["error"]["message"]
+    ok(member.agent.delete(f"decisions/{left[0]['id']}"), 204)
+    leave("one more")
+
+
+def test_precedents_carry_no_evidence_and_need_their_authors_consent(
+    lead, member, reviewer, judge, with_judge, leave
+):
+    ok(pick(lead, leave("private evidence"), "retry", note="From the lead."))
+    ok(pick(reviewer, leave("other evidence"), "lock", note="From the reviewer."))
+    with_judge(mode="shadow")
+    left = leave("new")
+    assert [each["note"] for each in left["precedents"]] == ["From the reviewer.", "From the lead."]
+    earlier = {"question": "Which fix is safer?", "answer": "retry", "note": "From the lead."}
+    assert judge.requests[-1]["state"] == {"evidence": "new", "earlier_decisions": [earlier]}
+
+
+def test_erasing_a_person_takes_their_questions(lead, member, judge, with_judge, leave):
+    with_judge(mode="shadow")
+    answered, waiting = leave("zebra"), leave("zebra 2")
+    ok(pick(member, answered, "lock", note="zebra"))
+    ok(lead.api.post(f"members/{member.member.pk}/erase"))
+    assert "zebra" not in everything_stored()
+    assert (fetch(member, waiting)["status"], fetch(member, answered)["outputs"]) == (
+        "withdrawn",
+        {},
+    )
+    assert "purged" in member.read("question", answered["id"])
+    assert agreement(lead)["on_questions"]["n"] == 1
