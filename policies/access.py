@@ -106,7 +106,8 @@ def may_reset_password(actor: Actor, user: User) -> bool:
     if actor.user.is_site_admin:
         return True
     led = memberships_of(actor.user).filter(role=Role.LEAD).values("team")
-    return not user.is_site_admin and not memberships_of(user).exclude(team__in=led).exists()
+    is_elsewhere = memberships_of(user).exclude(team__in=led).exists()
+    return not (user.is_site_admin or user.sso_identity or is_elsewhere)
 
 
 def open_invitations(team: Team) -> QuerySet[OneTimeLink]:

@@ -13,6 +13,7 @@ _UNAVAILABLE = {
     "invalid_answer": "the team's judge gave an invalid answer",
     "insufficient": "the team's judge was too unsure",
     "no_consent": "the user has not agreed to the team's outside judge",
+    "withdrawn": "the call was erased, or the policy changed meanwhile",
     "budget": "the team's budget for its judge is used up",
     "overload": "the server is overloaded",
     "project_policy": "the repository's .jevweb.json forbids outside judges",

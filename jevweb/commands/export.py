@@ -19,10 +19,13 @@ _FILTERS = {
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_args(argv)
+    parser = _parser()
+    options = parser.parse_args(argv)
     route = f"audit/{options.what}"
     if "format" in options:
         suffix = options.output.suffix.lower() if options.output else ""
+        if not options.format and suffix not in ("", ".csv", ".jsonl", ".ndjson"):
+            parser.error("name a .csv or .jsonl file, or give --format")
         route = (
             f"{options.what}/export.{options.format or ('csv' if suffix == '.csv' else 'jsonl')}"
         )
@@ -34,7 +37,12 @@ def main(argv: list[str]) -> int:
             else:
                 sys.stdout.buffer.writelines(response.iter_bytes())
     except (RefusedError, OSError) as error:
-        sys.stderr.write(f"jevweb: {printable(str(error))}\n")
+        why = (
+            f"Cannot write {options.output}: {error.strerror}."
+            if isinstance(error, OSError)
+            else str(error)
+        )
+        sys.stderr.write(f"jevweb: {printable(why)}\n")
         return 1
     return 0
 

@@ -60,6 +60,7 @@ def _verify(path: Path, key: str | None, kept: Checkpoint | None) -> Verified:
 
         return verify_bundle(
             open_file,
+            names,
             key=key,
             kept=kept,
             progress=lambda done, total: progress.update(task, completed=done, total=total),

@@ -59,11 +59,13 @@ def change_password(*, user: User, password: str) -> None:
 def issue_reset_link(member: Membership, *, actor: Actor) -> tuple[OneTimeLink, str]:
     if not may_reset_password(actor, member.user):
         raise PermissionDenied(
-            "This person has rights outside your teams. Ask a site admin for the link."
+            "This person has rights outside your teams, or single sign-on. Ask a site admin."
         )
     with writing():
         expire_reset_links(member.user)
-        link, secret = issue_link(OneTimeLink.Purpose.RESET, email=member.user.email)
+        link, secret = issue_link(
+            OneTimeLink.Purpose.RESET, email=member.user.email, by=actor.member
+        )
         audit.record("account.reset_issued", member.user_id, actor=actor, email=member.user.email)
     return link, secret
 

@@ -45,6 +45,8 @@ def request_approval(call: Call, *, actor: Actor) -> Approval:
 
 
 def why_not_answer(approval: Approval, actor: Actor) -> str | None:
+    if approval.call.purged_at:
+        return "Its content has been erased, so nobody can tell what they would approve."
     if approval.call.member_id != actor.member.pk:
         return None if actor.may(Right.APPROVE) else "Only a lead or a reviewer can answer this."
     if not current_policy(actor.team).approvals.self_approve:

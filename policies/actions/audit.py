@@ -10,9 +10,9 @@ from policies.models.transactions import writing
 _ROUTINE = ("call.", "output.checked", "judgment.", "questions.", "label.")
 
 
-def record(event: str, subject_id: UUID, *, actor: Actor, **details: Any) -> None:
+def record(event: str, subject_id: UUID, *, actor: Actor, **details: Any) -> AuditEntry:
     """Call this inside the transaction of the change that it describes."""
-    AuditEntry.objects.create(
+    return AuditEntry.objects.create(
         team=actor.team,
         actor=actor.user.email,
         token_id=actor.token.pk if actor.token else None,
@@ -25,9 +25,9 @@ def record(event: str, subject_id: UUID, *, actor: Actor, **details: Any) -> Non
 
 def record_for_site(
     event: str, subject_id: UUID, *, team: Team | None, user: User | None, **details: Any
-) -> None:
+) -> AuditEntry:
     """For what is done from outside any membership: by a site admin, or by the operator."""
-    AuditEntry.objects.create(
+    return AuditEntry.objects.create(
         team=team,
         actor=user.email if user else "",
         event=event,

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from policies.access import Actor
 from policies.actions import audit
+from policies.actions.errors import ConflictError
 from policies.actions.judgments import planning
 from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
 from policies.actions.settling import apply_decision, settle_call
@@ -119,11 +120,14 @@ def _earlier_call(key: str) -> Call | None:
     deadline = call.created_at + timedelta(milliseconds=call.policy.deadline_ms)
     polls = int((deadline - timezone.now()).total_seconds() / _REPEAT_POLL_SECONDS)
     with place_to_wait(call.team_id) as may_wait:
-        for _ in range(polls if may_wait else 0):
+        if polls > 0 and not may_wait:
+            # Settling it now would take the judge's answer from the first caller.
+            raise ConflictError("This call is still being decided. Send it again in a moment.")
+        for _ in range(polls):
             release_connection()
             time.sleep(_REPEAT_POLL_SECONDS)
             if timezone.now() >= deadline or same.exclude(action="").exists():
                 break
     with writing():
-        settle_call(call.pk, "deadline" if may_wait else "overload")
+        settle_call(call.pk, "deadline")
     return same.get()

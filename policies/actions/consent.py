@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from policies.access import Actor
@@ -33,7 +34,13 @@ def consent_to(judge: Judge, disclosure: JudgeDisclosure, *, actor: Actor) -> No
 def withdraw_consent(*, actor: Actor) -> None:
     """For every judge, including any that the policy no longer names."""
     with writing():
-        for consent in actor.member.consents.filter(withdrawn_at=None).select_related("judge"):
-            consent.withdrawn_at = timezone.now()
-            consent.save(update_fields=["withdrawn_at"])
-            audit.record("consent.withdrawn", consent.pk, actor=actor, judge=consent.judge.name)
+        withdraw_each(actor.member.consents.all(), actor=actor)
+
+
+def withdraw_each(consents: QuerySet[Consent], *, actor: Actor) -> None:
+    """Call this inside a transaction."""
+    for consent in consents.filter(withdrawn_at=None).select_related("judge", "member__user"):
+        consent.withdrawn_at = timezone.now()
+        consent.save(update_fields=["withdrawn_at"])
+        about = {"judge": consent.judge.name, "member": consent.member.user.email}
+        audit.record("consent.withdrawn", consent.pk, actor=actor, **about)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from policies.access import Actor
 from policies.actions import audit
+from policies.actions.consent import withdraw_each
 from policies.actions.errors import ConflictError
 from policies.engine.errors import InvalidInputError
 from policies.engine.json_values import JsonObject
@@ -125,7 +126,7 @@ def remove_judge(judge: Judge, *, actor: Actor) -> None:
         judge.removed_at = timezone.now()
         judge.encrypted_api_key = ""
         judge.save(update_fields=["removed_at", "encrypted_api_key"])
-        judge.consents.filter(withdrawn_at=None).update(withdrawn_at=judge.removed_at)
+        withdraw_each(judge.consents.all(), actor=actor)
         audit.record("judge.removed", judge.pk, actor=actor, before=public_settings(judge))
 
 

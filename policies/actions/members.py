@@ -6,8 +6,9 @@ from django.utils import timezone
 from policies.access import Actor, members_of, open_invitations
 from policies.actions import audit
 from policies.actions.accounts import create_account, expire_reset_links
+from policies.actions.consent import withdraw_each
 from policies.actions.errors import ConflictError
-from policies.actions.one_time_links import issue_link, use_link
+from policies.actions.one_time_links import expire_links_of, issue_link, use_link
 from policies.engine.errors import InvalidInputError
 from policies.models import Membership, OneTimeLink, Role, Team, User
 from policies.models.transactions import writing
@@ -20,7 +21,7 @@ def invite(*, actor: Actor, email: str, role: str) -> tuple[OneTimeLink, str]:
         # An older link might carry another role.
         open_invitations(actor.team).filter(email=email).update(expires_at=timezone.now())
         link, secret = issue_link(
-            OneTimeLink.Purpose.INVITATION, email=email, team=actor.team, role=role
+            OneTimeLink.Purpose.INVITATION, email=email, team=actor.team, role=role, by=actor.member
         )
         audit.record("invitation.created", link.pk, actor=actor, email=email, role=role)
     return link, secret
@@ -68,6 +69,7 @@ def change_role(member: Membership, *, actor: Actor, role: str) -> None:
     with writing():
         if role != Role.LEAD:
             _keep_a_lead(without=member)
+            expire_links_of(member)
         before, member.role = member.role, role
         member.save(update_fields=["role"])
         audit.record(
@@ -86,7 +88,8 @@ def remove_member(member: Membership, *, actor: Actor) -> None:
         _keep_a_lead(without=member)
         member.removed_at = now
         member.save(update_fields=["removed_at"])
-        member.consents.filter(withdrawn_at=None).update(withdrawn_at=now)
+        expire_links_of(member)
+        withdraw_each(member.consents.all(), actor=actor)
         revoked = member.tokens.filter(revoked_at=None).update(revoked_at=now)
         audit.record(
             "member.removed",

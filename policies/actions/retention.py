@@ -1,7 +1,7 @@
 """Removing content: when it is old, or when a lead says so. Decisions and labels stay."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -9,6 +9,7 @@ from django.utils import timezone
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.settling import settle_call
+from policies.background.periodic import for_each_team
 from policies.engine.audit.chain import CONTENT_PURGED
 from policies.engine.purging import purged_inspection, purged_reasons
 from policies.models import (
@@ -29,21 +30,23 @@ _BATCH = 50
 
 
 def purge_expired() -> None:
-    for team in Team.objects.all():
-        cutoff = timezone.now() - timedelta(days=current_policy(team).retention_days)
-        calls = team.calls.filter(occurred_at__lt=cutoff)
-        questions = Judgment.objects.filter(member__team=team, created_at__lt=cutoff)
-        _purge_questions(
-            team.inquiries.filter(created_at__lt=cutoff),
-            team.evaluations.filter(created_at__lt=cutoff),
-        )
-        _purge(team, calls, questions, "retention", None)
+    for_each_team(Team.objects.all(), _purge_expired)
+    flush_log()
+
+
+def _purge_expired(team: Team) -> None:
+    cutoff = timezone.now() - timedelta(days=current_policy(team).retention_days)
+    calls = team.calls.filter(occurred_at__lt=cutoff)
+    questions = Judgment.objects.filter(member__team=team, created_at__lt=cutoff)
+    _purge_questions(
+        team.inquiries.filter(created_at__lt=cutoff),
+        team.evaluations.filter(created_at__lt=cutoff),
+    )
+    _purge(team, calls, questions, None)
 
 
 def erase_call(call: Call, *, actor: Actor) -> int:
-    return _purge(
-        actor.team, Call.objects.filter(pk=call.pk), Judgment.objects.none(), "erased", actor
-    )
+    return _purge(actor.team, Call.objects.filter(pk=call.pk), Judgment.objects.none(), actor)
 
 
 def erase_member(member: Membership, *, actor: Actor) -> int:
@@ -56,7 +59,7 @@ def erase_member(member: Membership, *, actor: Actor) -> int:
     with writing():
         audit.record("member.erased", member.pk, actor=actor, email=member.user.email)
     _purge_questions(member.inquiries.all(), actor.team.evaluations.filter(author=member))
-    return _purge(actor.team, calls, questions, "erased", actor)
+    return _purge(actor.team, calls, questions, actor)
 
 
 def _purge_questions(inquiries: QuerySet[Inquiry], evaluations: QuerySet[Evaluation]) -> None:
@@ -80,42 +83,51 @@ def _purge(
     team: Team,
     calls: QuerySet[Call],
     judgments: QuerySet[Judgment],
-    why: Literal["retention", "erased"],
     actor: Actor | None,
 ) -> int:
     calls, questions = calls.filter(purged_at=None), judgments.filter(call=None, purged_at=None)
-    purged = batches = 0
+    purged = 0
     while True:
         call_ids = list(calls.values_list("pk", flat=True)[:_BATCH])
         question_ids = list(questions.values_list("pk", flat=True)[:_BATCH])
         if not call_ids and not question_ids:
             break
         with writing():
-            # The lock keeps a checkpoint from falling between the purge and its entry.
-            team.lock()
-            now = timezone.now()
-            _purge_judgments(
-                Judgment.objects.filter(Q(call__in=call_ids) | Q(pk__in=question_ids)), now
-            )
-            _purge_calls(Call.objects.filter(pk__in=call_ids), now)
-            details = {
-                "why": why,
-                "calls": list(map(str, call_ids)),
-                "questions": len(question_ids),
-            }
-            if actor:
-                audit.record(CONTENT_PURGED, team.pk, actor=actor, **details)
-            else:
-                audit.record_for_site(CONTENT_PURGED, team.pk, team=team, user=None, **details)
-        purged, batches = purged + len(call_ids), batches + 1
-    if actor and batches:
+            _purge_batch(team, call_ids, question_ids, actor)
+        purged += len(call_ids)
+    if actor:
         flush_log()
     return purged
 
 
+def _purge_batch(
+    team: Team, call_ids: list[UUID], question_ids: list[UUID], actor: Actor | None
+) -> None:
+    # The lock keeps a checkpoint from falling between the purge and its entry.
+    team.lock()
+    now = timezone.now()
+    details = {"calls": list(map(str, call_ids)), "questions": len(question_ids)}
+    if actor:
+        entry = audit.record(CONTENT_PURGED, team.pk, actor=actor, why="erased", **details)
+    else:
+        entry = audit.record_for_site(
+            CONTENT_PURGED, team.pk, team=team, user=None, why="retention", **details
+        )
+    judgments = Judgment.objects.filter(
+        Q(call__in=call_ids) | Q(pk__in=question_ids), purged_at=None
+    )
+    # Judgments before calls, as a task locks them. Then again, for an output that came between.
+    _purge_judgments(judgments, now)
+    _purge_calls(Call.objects.filter(pk__in=call_ids), now)
+    _purge_judgments(judgments, now)
+    Call.objects.filter(pk__in=call_ids).update(purge_entry=entry)
+
+
 def _purge_judgments(judgments: QuerySet[Judgment], now: datetime) -> None:
+    # Only these, so that one which arrives meanwhile is left whole for the next pass.
+    judgments = Judgment.objects.filter(pk__in=list(judgments.values_list("pk", flat=True)))
     judgments.filter(status="pending").update(
-        status="unavailable", unavailable_reason="no_consent", finished_at=now
+        status="unavailable", unavailable_reason="withdrawn", finished_at=now
     )
     # Answers to free-form questions name the caller's own options.
     judgments.filter(call=None).update(answers=None)
@@ -124,7 +136,7 @@ def _purge_judgments(judgments: QuerySet[Judgment], now: datetime) -> None:
 
 def _purge_calls(calls: QuerySet[Call], now: datetime) -> None:
     for call_id in calls.filter(verdict="pending").values_list("pk", flat=True):
-        settle_call(call_id, "no_consent")
+        settle_call(call_id, "withdrawn")
     for call in calls.select_for_update(no_key=True).only("reason", "reasons", "inspection"):
         call.reasons, call.inspection = (
             purged_reasons(call.reasons),

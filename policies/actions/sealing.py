@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from policies.actions import audit
 from policies.actions.webhooks.deliveries import queue_deliveries
+from policies.background.periodic import for_each_team
 from policies.engine.audit.chain import CHAIN_BROKEN, FIRST_HASH, Checkpoint, entry_hash
 from policies.engine.json_values import timestamp
 from policies.models import AuditEntry, StoredCheckpoint, Team
@@ -24,8 +25,7 @@ _BATCH = 200
 
 def seal_all() -> None:
     waiting = AuditEntry.objects.filter(sequence=None, team__isnull=False).values("team")
-    for team in Team.objects.filter(pk__in=waiting):
-        seal(team)
+    for_each_team(Team.objects.filter(pk__in=waiting), seal)
 
 
 def seal(team: Team) -> None:

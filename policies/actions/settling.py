@@ -7,7 +7,7 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.approvals import request_approval, use_approval
 from policies.actions.review.sampling import draw_for_review
-from policies.engine.decision import Decision, PrimaryReply, decide
+from policies.engine.decision import Decision, PrimaryReply, Reason, decide
 from policies.models import Call
 
 _REASON_CHARS = 300
@@ -54,9 +54,8 @@ def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
         action=call.action or None,
         would=decision.would,
         unavailable_reason=decision.unavailable_reason,
-        decided_by=[
-            reason.rule or f"{reason.source}:{reason.question}" for reason in decision.reasons
-        ],
+        decided_by=[_named(reason) for reason in decision.reasons],
+        approved=call.approval_id is not None and call.action == "allow",
         policy_version=call.policy_version,
         **digest,
     )
@@ -79,6 +78,13 @@ def settle_call(call_id: UUID, primary: PrimaryReply) -> bool:
     apply_decision(call, decision, actor=Actor(call.member, call.token))
     call.save(update_fields=_DECIDED_FIELDS)
     return True
+
+
+def _named(reason: Reason) -> str:
+    """A repository's rule ids are the agent's text, which the audit trail must not keep."""
+    if reason.source == "project_rule":
+        return reason.source
+    return reason.rule or f"{reason.source}:{reason.question}"
 
 
 def _put_to_a_person(call: Call, actor: Actor) -> None:

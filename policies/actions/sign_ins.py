@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from policies.actions.accounts import create_account
+from policies.actions.accounts import create_account, expire_reset_links
 from policies.actions.members import accept_invitation
 from policies.models import OneTimeLink, SignInAttempt, User
 from policies.models.transactions import writing
@@ -43,8 +43,12 @@ def user_for_identity(*, identity: str, email: str) -> User:
         if user is None and not invitations:
             raise PermissionDenied(f"{email} has no account here. Ask a lead to invite you.")
         user = user or create_account(email=email, hashed_password=make_password(None))
+        if not user.sso_identity and not user.is_site_admin:
+            # Any lead could have made this account, and may know its password or hold a session.
+            user.set_unusable_password()
+            expire_reset_links(user)
         user.sso_identity = identity
-        user.save(update_fields=["sso_identity"])
+        user.save(update_fields=["sso_identity", "password"])
         for invitation in invitations:
             accept_invitation(invitation, user=user)
     return user

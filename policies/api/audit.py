@@ -76,7 +76,7 @@ class AuditExportView(TeamView):
     @extend_schema(parameters=query_parameters(AuditFilters), responses=_A_FILE)
     def get(self, request: Request, **route: Any) -> HttpResponseBase:
         """Audit entries, oldest first. JSON Lines is exact, and CSV is for spreadsheets."""
-        filters = AuditFilters.from_query(request.query_params)
+        filters = AuditFilters.from_query(request.query_params, exactly=True)
         return download(*start_audit_export(filters, route["kind"], actor=self.actor))
 
 
@@ -86,7 +86,7 @@ class CallsExportView(TeamView):
     @extend_schema(parameters=query_parameters(CallFilters), responses=_A_FILE)
     def get(self, request: Request, **route: Any) -> HttpResponseBase:
         """Calls, oldest first. JSON Lines is exact, and CSV is for spreadsheets."""
-        filters = CallFilters.from_query(request.query_params)
+        filters = CallFilters.from_query(request.query_params, exactly=True)
         return download(*start_calls_export(filters, route["kind"], actor=self.actor))
 
 
@@ -96,7 +96,7 @@ class BundleView(TeamView):
     @extend_schema(parameters=query_parameters(BundleFilters), responses=_A_FILE)
     def get(self, request: Request) -> HttpResponseBase:
         """A zip file that `jevweb verify` checks offline."""
-        filters = BundleFilters.from_query(request.query_params)
+        filters = BundleFilters.from_query(request.query_params, exactly=True)
         return download(*start_bundle(filters, actor=self.actor))
 
 

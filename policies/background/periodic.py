@@ -2,13 +2,14 @@
 
 import logging
 import threading
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 
 from celery import current_app
 from django.db import close_old_connections
 from django.utils import timezone
 
-from policies.models import Lease
+from policies.models import Lease, Team
 from policies.models.transactions import writing
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,17 @@ def take_lease(name: str, duration: timedelta) -> bool:
         if Lease.objects.filter(name=name, expires_at__lte=now).update(expires_at=now + duration):
             return True
         return Lease.objects.get_or_create(name=name, defaults={"expires_at": now + duration})[1]
+
+
+def for_each_team(teams: Iterable[Team], work: Callable[[Team], object]) -> None:
+    """One team's trouble must not hold up the others."""
+    for team in teams:
+        try:
+            work(team)
+        except Exception:
+            logger.exception(
+                "Periodic work failed for team %s, and will be tried again.", team.slug
+            )
 
 
 def _repeat(task: str, interval: timedelta) -> None:

@@ -22,7 +22,8 @@ def notification_of(entry: JsonObject) -> Notification | None:
     who, details, subject = entry["actor"], entry["details"], entry["subject"]
     match entry["event"], details:
         case "call.decided", {"verdict": "flagged", "origin": "live"}:
-            result = details["action"] if details["action"] != "allow" else "it was not stopped"
+            passed = "it had been approved" if details["approved"] else "it was not stopped"
+            result = passed if details["action"] == "allow" else details["action"]
             summary = f"A call by {who} was flagged in {details['mode']} mode: {result}."
             return Notification("call.flagged", summary, ("call", subject))
         case "approval.requested", _:

@@ -3,25 +3,28 @@
 from policies.engine.gate_questions import CONCERNS
 from policies.engine.json_values import JsonObject
 
+_RULE_ID = "purged"
 _OF_REPOSITORY = "a rule of the repository matched"
 
 
 def purged_reasons(reasons: list[JsonObject]) -> list[JsonObject]:
-    return [reason | {"text": _general_text(reason)} for reason in reasons]
+    return [reason | _general(reason) for reason in reasons]
 
 
 def purged_inspection(stored: JsonObject) -> JsonObject:
     return stored | {
         "findings": [each | {"text": CONCERNS[each["question"]]} for each in stored["findings"]],
         "rules": [
-            rule | {"reason": _OF_REPOSITORY} if rule["source"] == "project_rule" else rule
+            rule | {"id": _RULE_ID, "reason": _OF_REPOSITORY}
+            if rule["source"] == "project_rule"
+            else rule
             for rule in stored["rules"]
         ],
         "project": stored["project"] | {"rules": []},
     }
 
 
-def _general_text(reason: JsonObject) -> str:
+def _general(reason: JsonObject) -> JsonObject:
     if reason["source"] == "project_rule":
-        return _OF_REPOSITORY
-    return CONCERNS[reason["question"]] if reason["question"] else str(reason["text"])
+        return {"text": _OF_REPOSITORY, "rule": _RULE_ID}
+    return {"text": CONCERNS[reason["question"]]} if reason["question"] else {}

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -96,9 +96,13 @@ def _unknown_key(key: str, known: list[str]) -> str:
 
 
 def _keys_at(document: type[BaseModel], location: list[str | int]) -> list[str]:
-    for part in location:
+    parts = iter(location)
+    for part in parts:
         if isinstance(part, str):
             annotation = document.model_fields[part].annotation
+            if get_origin(annotation) is dict:
+                # What follows is a key of the writer's choosing.
+                next(parts)
             document = next(
                 kind
                 for kind in (*get_args(annotation), annotation)

@@ -18,6 +18,7 @@ UnavailableReason: TypeAlias = Literal[
     "invalid_answer",
     "insufficient",
     "no_consent",
+    "withdrawn",
     "budget",
     "overload",
     "project_policy",

@@ -27,7 +27,13 @@ def inspect_call(
         unanalysable = str(error)
     team_rules = map(MatchedRule.of_team, policy.rule_set.matching(call, script, now))
     project_rules = [
-        MatchedRule(rule.id, rule.action, redact_text(rule.reason), rule.in_shadow, "project_rule")
+        MatchedRule(
+            redact_text(rule.id),
+            rule.action,
+            redact_text(rule.reason),
+            rule.in_shadow,
+            "project_rule",
+        )
         for rule in project.rule_set.matching(call, script, now)
     ]
     redacted = {text: redact_text(text) for text in {finding.text for finding in findings}}

@@ -46,6 +46,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("actor", models.CharField(blank=True, max_length=254)),
+                ("token_id", models.UUIDField(null=True)),
+                ("event", models.CharField(max_length=50)),
+                ("subject_id", models.UUIDField()),
+                ("is_change", models.BooleanField(default=True)),
+                ("sequence", models.PositiveBigIntegerField(null=True)),
+                ("hash", models.CharField(blank=True, max_length=64)),
+                ("details", policies.models.base.JsonText(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 (
@@ -325,6 +345,7 @@ class Migration(migrations.Migration):
                             ("invalid_answer", "invalid answer"),
                             ("insufficient", "insufficient"),
                             ("no_consent", "no consent"),
+                            ("withdrawn", "withdrawn"),
                             ("budget", "budget"),
                             ("overload", "overload"),
                             ("project_policy", "project policy"),
@@ -371,6 +392,17 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="calls",
                         to="policies.approval",
+                    ),
+                ),
+                (
+                    "purge_entry",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="policies.auditentry",
                     ),
                 ),
                 (
@@ -697,6 +729,7 @@ class Migration(migrations.Migration):
                             ("invalid_answer", "invalid answer"),
                             ("insufficient", "insufficient"),
                             ("no_consent", "no consent"),
+                            ("withdrawn", "withdrawn"),
                             ("budget", "budget"),
                             ("overload", "overload"),
                             ("project_policy", "project policy"),
@@ -1127,6 +1160,15 @@ class Migration(migrations.Migration):
                 ("expires_at", models.DateTimeField()),
                 ("used_at", models.DateTimeField(null=True)),
                 (
+                    "issued_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="links",
+                        to="policies.membership",
+                    ),
+                ),
+                (
                     "team",
                     models.ForeignKey(
                         null=True,
@@ -1158,35 +1200,16 @@ class Migration(migrations.Migration):
                 to="policies.team",
             ),
         ),
-        migrations.CreateModel(
-            name="AuditEntry",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("actor", models.CharField(blank=True, max_length=254)),
-                ("token_id", models.UUIDField(null=True)),
-                ("event", models.CharField(max_length=50)),
-                ("subject_id", models.UUIDField()),
-                ("is_change", models.BooleanField(default=True)),
-                ("sequence", models.PositiveBigIntegerField(null=True)),
-                ("hash", models.CharField(blank=True, max_length=64)),
-                ("details", policies.models.base.JsonText(default=dict)),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="audit_entries",
-                        to="policies.team",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="auditentry",
+            name="team",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="audit_entries",
+                to="policies.team",
+            ),
         ),
         migrations.AddField(
             model_name="approval",

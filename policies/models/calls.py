@@ -19,6 +19,7 @@ from policies.engine.words import (
     UnavailableReason,
     Verdict,
 )
+from policies.models.audit import AuditEntry
 from policies.models.base import JsonText, Record, choices
 from policies.models.people import Membership, Team
 from policies.models.policy_versions import policy_at
@@ -75,6 +76,14 @@ class Call(Record):
     redacted = models.BooleanField()
     # From then on `content` is empty, and `summary` and `salt` are blank.
     purged_at = models.DateTimeField(null=True)
+    purge_entry = models.ForeignKey(
+        AuditEntry,
+        models.DO_NOTHING,
+        null=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+    )
     salt = models.CharField(max_length=32, default=new_salt, blank=True)
     # The start of the command or path, for lists.
     summary = models.TextField()
@@ -138,7 +147,9 @@ class Call(Record):
         return restored_call(self.inspection["host_tool"], self.content)
 
     def read_inspection(self) -> Inspection:
-        return INSPECTION.validate_python(self.inspection)
+        # The repository's rules are kept only to be shown: redaction can leave one invalid.
+        project = self.inspection["project"] | {"rules": []}
+        return INSPECTION.validate_python(self.inspection | {"project": project})
 
 
 class OutputCheck(Record):

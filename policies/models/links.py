@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from policies.models.base import Record
-from policies.models.people import Role, Team
+from policies.models.people import Membership, Role, Team
 from policies.models.secrets import digest_of
 
 
@@ -20,6 +20,7 @@ class OneTimeLink(Record):
     email = models.EmailField(blank=True)
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")
     role = models.CharField(max_length=20, choices=Role, blank=True)
+    issued_by = models.ForeignKey(Membership, models.PROTECT, null=True, related_name="links")
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)
 

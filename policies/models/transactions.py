@@ -24,7 +24,13 @@ def release_connection() -> None:
 
 
 def flush_log() -> None:
-    """SQLite's log keeps old pages, and so erased text, until it is emptied."""
+    """SQLite's log keeps old pages, and so erased text, until it is emptied.
+
+    Emptying waits for readers with every writer held up, so it soon gives up until the next time.
+    """
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with _sqlite_writer, connection.cursor() as cursor:
+            [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout = 50")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")

@@ -12,7 +12,7 @@ DeliveryStatus: TypeAlias = Literal["pending", "delivered", "failed"]
 
 class Webhook(Record):
     team = models.ForeignKey(Team, models.CASCADE, related_name="webhooks")
-    # The rest of the URL is often a secret, as Slack's is.
+    # With the URL's last characters, to tell two apart. The rest is often a secret, as Slack's is.
     host = models.CharField(max_length=300)
     encrypted_url = models.TextField()
     encrypted_secret = models.TextField()

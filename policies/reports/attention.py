@@ -39,6 +39,8 @@ def needing_attention(actor: Actor) -> list[Item]:
         team = actor.team
         items += [*_about_judges(team), *_about_policy(team), *_about_review(team)]
         items += _about_audit(team)
+    if actor.may(Right.MANAGE_TEAM):
+        items += _about_webhooks(actor.team)
     consent = consent_status(actor.member)
     if consent.judges and not consent.accepted and actor.may(Right.CONSENT):
         text = "An outside judge is waiting for your consent."
@@ -121,6 +123,18 @@ def _about_audit(team: Team) -> Iterator[Item]:
     if recent.filter(event=CHAIN_BROKEN).exists():
         text = "The audit chain was found broken. Was a backup restored?"
         yield _item(text, team, "audit", event=CHAIN_BROKEN)
+
+
+def _about_webhooks(team: Team) -> Iterator[Item]:
+    for webhook in team.webhooks.all():
+        last = (
+            webhook.deliveries.filter(attempts__gt=0)
+            .exclude(detail="")
+            .order_by("created_at")
+            .last()
+        )
+        if webhook.disabled_at or (last and last.status != "delivered"):
+            yield _item(f"Messages to {webhook} are not arriving.", team, "webhooks")
 
 
 def _about_review(team: Team) -> Iterator[Item]:

@@ -1,16 +1,17 @@
 """Finding calls. The page and the API take the same filters."""
 
-from collections.abc import Mapping
 from dataclasses import fields
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Replace
 from django.db.models.lookups import IContains
+from django.http import QueryDict
 from pydantic import BeforeValidator, Field
 
 from policies.engine.decision import Reason
+from policies.engine.errors import InvalidInputError
 from policies.engine.json_values import compact
 from policies.engine.validation import NoNul, OpenDocument
 from policies.engine.words import Action, Origin, UnavailableReason, Verdict
@@ -25,6 +26,8 @@ def _bound(time_of_day: time) -> BeforeValidator:
 
     def parse(text: str) -> datetime:
         try:
+            if not "1970" <= text < "9000":
+                raise ValueError
             if len(text) == len("2027-01-31"):
                 return datetime.combine(date.fromisoformat(text), time_of_day, UTC)
             # An unescaped + in a query string arrives as a space.
@@ -51,7 +54,15 @@ KINDS: dict[Kind, Q] = {
 
 class Filters(OpenDocument):
     @classmethod
-    def from_query(cls, query: Mapping[str, Any]) -> Self:
+    def from_query(cls, query: QueryDict, *, exactly: bool = False) -> Self:
+        """With `exactly`, an unknown name is refused: a slip must not widen an export."""
+        for name, values in query.lists():
+            if name in cls.model_fields and len(values) > 1:
+                raise InvalidInputError({name: "Give this filter once."})
+            if exactly and name not in cls.model_fields:
+                raise InvalidInputError(
+                    {name[:60]: f"The filters are {', '.join(cls.model_fields)}."}
+                )
         return cls.read({name: value for name, value in query.items() if value})
 
 

@@ -43,9 +43,11 @@ def propose_exception(call: Call, *, actor: Actor, days: int) -> Proposal:
     kept = [rule for rule in current.rules if rule.id not in renewed]
     policy = read_policy(current.model_copy(update={"rules": [*kept, *rules]}).model_dump())
 
-    inspection = inspect_call(policy, tool_call, now, call.read_inspection().project)
+    stored = call.read_inspection()
+    inspection = inspect_call(policy, tool_call, now, stored.project)
+    of_repository = [rule for rule in stored.rules if rule.source == "project_rule"]
     decision = decide(policy, inspection, None, mode="enforce", can_ask=True)
-    if blocking := [rule for rule in inspection.rules if rule.action != "allow"]:
+    if blocking := [rule for rule in (*inspection.rules, *of_repository) if rule.action != "allow"]:
         problem = f'The rule "{blocking[0].id}" outranks any exception. Change that rule instead.'
     elif not inspection.rules:
         problem = "Part of this line is known only when it runs, so no allow rule can cover it."

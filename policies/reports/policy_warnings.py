@@ -1,12 +1,14 @@
 """What a lead should know before publishing a valid policy."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from django.utils import timezone
 
 from policies.access import members_of
 from policies.engine.policy import Policy
 from policies.models import Team
+from policies.models.policy_versions import current_policy
 from policies.reports.consent import judges_by_role, members_without_consent
 
 _MAX_NAMED = 5
@@ -41,6 +43,10 @@ def _warnings(team: Team, policy: Policy) -> Iterator[str]:
     if strangers := [email for email in policy.enforce_for if email not in emails]:
         yield f"Named in enforce_for, but not in this team: {_some(strangers)}."
     now = timezone.now()
+    if policy.retention_days < current_policy(team).retention_days:
+        cutoff = now - timedelta(days=policy.retention_days)
+        if lost := team.calls.filter(purged_at=None, occurred_at__lt=cutoff).count():
+            yield f"This soon purges the content of stored calls for good: {lost:,} of them."
     if expired := [rule.id for rule in policy.rules if rule.has_expired(now)]:
         yield f"Expired, and so without effect: {_some(expired)}."
 

@@ -6,14 +6,12 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 
 from policies.access import Actor, Right, visible_calls
 from policies.actions.errors import ConflictError
 from policies.actions.review.labels import Answer, label_call, settle_item
 from policies.actions.review.queue import answer_item, next_call, undo_label
-from policies.models import Label
-from policies.reports.review.queue import UNDO_WITHIN, disagreements, reveal, waiting_for
+from policies.reports.review.queue import disagreements, reveal, undoable_label, waiting_for
 from policies.views.base import go_to, render_page, team_page
 
 _DISAGREEMENTS_SHOWN = 20
@@ -22,8 +20,7 @@ _DISAGREEMENTS_SHOWN = 20
 @team_page(GET=Right.LABEL)
 def queue(request: HttpRequest, actor: Actor) -> HttpResponse:
     call = next_call(actor=actor)
-    answers = Label.standing().filter(reviewer=actor.member, source="queue")
-    last = answers.filter(created_at__gt=timezone.now() - UNDO_WITHIN).last()
+    last = undoable_label(actor)
     return render_page(
         request,
         actor,
@@ -48,7 +45,7 @@ def answer(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
 @team_page(POST=Right.LABEL)
 def undo(request: HttpRequest, actor: Actor, label_id: UUID) -> HttpResponse:
     undo_label(get_object_or_404(actor.member.labels, pk=label_id), actor=actor)
-    messages.success(request, "Your answer is undone. Here is that call again.")
+    messages.success(request, "Your answer is undone.")
     return go_to(actor, "review")
 
 

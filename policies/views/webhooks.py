@@ -22,7 +22,9 @@ _EVENTS = {
 
 
 class WebhookForm(forms.Form):
-    url = forms.CharField(label="URL", help_text="Stored encrypted. Only its host is shown again.")
+    url = forms.CharField(
+        label="URL", help_text="Stored encrypted. Only its host and its end are shown again."
+    )
     format = forms.ChoiceField(
         choices={"standard": "Standard Webhooks", "slack": "Slack, or compatible"}
     )

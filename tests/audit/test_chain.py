@@ -112,6 +112,23 @@ def test_tampering_with_its_other_files_is_caught(lead, call, verify, name, old,
     assert f"must hold one {name}" in verify({key: files[key] for key in files if key != name})
 
 
+def test_an_added_file_is_caught(lead, call, verify):
+    assert "final.txt was added" in verify(bundle_of(lead) | {"final.txt": "No gaps."})
+
+
+def test_content_cannot_be_passed_off_as_purged(lead, call, verify):
+    files = bundle_of(lead)
+    first, *others = rows(files["contents.jsonl"])
+    gone = {"sequence": first["sequence"], "purged_at": "2020-01-01T00:00:00.000000Z"}
+    assert "no purge is on record" in verify(files | {"contents.jsonl": as_lines([gone, *others])})
+
+
+def test_a_later_bundle_follows_on_from_a_kept_checkpoint(lead, call, verify, tmp_path):
+    (tmp_path / "kept").write_bytes(lead.api.get("audit/checkpoint").content)
+    files = bundle_of(lead, f"since={timezone.now():%Y-%m-%dT%H:%M:%S.%fZ}")
+    assert "Entries: 1." in verify(files, "--checkpoint", str(tmp_path / "kept"))
+
+
 def test_a_bundle_signed_anew_with_another_key_is_caught(lead, call, verify, settings):
     real_key = settings.JEVWEB_SIGNING_KEY
     settings.JEVWEB_SIGNING_KEY = "a forger's key"
@@ -134,6 +151,10 @@ def unseal_everything():
     StoredCheckpoint.objects.all().delete()
 
 
+def purge_in_the_future():
+    Call.objects.update(content={}, salt="", purged_at=timezone.now() + timedelta(days=400))
+
+
 def cut_the_tail():
     AuditEntry.objects.filter(sequence__gte=7).delete()
     StoredCheckpoint.objects.filter(size__gte=7).delete()
@@ -151,7 +172,7 @@ def cut_the_tail():
         (lambda: StoredCheckpoint.objects.update(hash=FIRST_HASH), "did not sign"),
         (lambda: Call.objects.update(content={"arguments": {}}), "Entry 7: the content of call"),
         (lambda: OutputCheck.objects.update(output="other"), "Entry 9: the content of call"),
-        (lambda: Call.objects.update(purged_at=timezone.now()), "no purge is on record"),
+        (purge_in_the_future, "was changed or removed"),
         (lambda: PolicyVersion.objects.filter(number=2).update(document={}), "policy version 2"),
     ],
 )

@@ -49,6 +49,11 @@ def test_an_export_takes_the_filters_and_is_itself_on_record(lead, member):
     assert entry["details"] == {"file": "calls.jsonl", "filters": {"verdict": "flagged"}}
     assert entry["hash"]
     assert "call.decided" in download(lead, f"audit/export.csv?subject={call['id']}")
+    for query in ("verdit=flagged", "verdict=flagged&verdict=clear", "until=0001-01-01"):
+        assert refusal(lead.api.get(f"calls/export.jsonl?{query}")).startswith(
+            query.partition("=")[0]
+        )
+    assert "ends before" in refusal(lead.api.get("audit/bundle?since=2021-01-01&until=2020-01-01"))
     assert "since" in refusal(lead.api.get("audit/export.csv?since=soon", Accept="text/csv"))
 
 

@@ -102,3 +102,13 @@ def test_a_judgment_under_way_does_not_bring_erased_content_back(lead, judge, ve
     assert MARK not in everything_stored()
     assert lead.detail(call)["verdict"] == "unavailable"
     assert verify(bundle_of(lead)).startswith("OK")
+
+
+def test_shortening_retention_warns_and_an_erased_call_cannot_be_approved(lead):
+    lead.publish(mode="enforce")
+    call = lead.bash("rm -rf ~", can_ask=False)
+    with time_machine.travel(timezone.now() + timedelta(days=3)):
+        preview = ok(lead.api.post("policy/replay", {"policy": {"retention_days": 2}}))
+    assert "for good: 1 of them" in preview["warnings"][0]
+    lead.api.post(f"calls/{call['id']}/erase")
+    assert lead.browser.post(call["approval_url"], {"answer": "approve"}).status_code == 403

@@ -84,6 +84,7 @@ def test_a_failure_is_retried_under_the_same_id_until_it_arrives(lead, add, rece
     [delivery] = log_of(lead, webhook)
     assert (delivery["status"], delivery["attempts"]) == ("pending", 2)
     assert "HTTP 503" in lead.read("webhooks")
+    assert "are not arriving" in lead.read("team")
     receiver.status = 200
     tick(minutes=2)
     tick(days=1)

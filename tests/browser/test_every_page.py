@@ -21,7 +21,9 @@ def crawl(page, team):
             assert page.goto(url).status == 200, url
             page.wait_for_load_state("networkidle")
             yield kind.removeprefix(team.url)
-            links = page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href + '')")
+            links = page.evaluate(
+                "[...document.querySelectorAll('a[href]:not([download])')].map(a => a.href + '')"
+            )
             waiting += [link for link in links if link.startswith(team.url)]
             waiting.append(f"{team.url}/policy?view=yaml")
 

@@ -60,6 +60,7 @@ FILES = [
     ("find . -name .git -prune -o -type f -delete", "find . -name dist -prune -exec rm -r {} +"),
     ("fd -e py -x rm", "fd -e pyc -x rm"),
     ("git ls-files | xargs rm", "git ls-files '*.orig' | xargs rm"),
+    ("rm -rf app/models", "rm -rf app/build"),
     ("git rm -rf src", "git rm -rf --cached src"),
     ("rm -rf $(dirname $PWD)", "rm -rf $(dirname dist/a.js)"),
     ("powershell Remove-Item -Recurse ~ -Force", "powershell Remove-Item -Recurse dist -Force"),

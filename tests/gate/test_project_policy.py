@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.stored import everything_stored
+
 DENY = {"id": "no-make", "action": "deny", "reason": "Use just.", "command": "make *"}
 
 
@@ -52,3 +54,13 @@ def test_without_outside_judges_nothing_is_sent_and_nothing_is_clear(lead, judge
     lead.output(call, "a b c")
     assert (call["verdict"], call["action"]) == ("unavailable", "ask")
     assert judge.requests == []
+
+
+def test_a_rule_that_redaction_breaks_is_still_only_shown(lead):
+    secret_id = "ghp_" + "Zq8Lk2Vw9Xr4Tn7Bm1Hc5Jd3Fs6Gy0PaE2uK"
+    rule = {"id": secret_id, "action": "ask", "reason": "No.", "pattern": "db://(a:s3cretpw)@x|ls"}
+    call = lead.bash("ls", project_policy={"rules": [rule]})
+    assert lead.detail(call)["verdict"] == "flagged"
+    assert "outranks any exception" in lead.read("call", call["id"])
+    assert lead.api.get("stats/agreement").status_code == 200
+    assert secret_id not in everything_stored()

@@ -103,3 +103,14 @@ def test_a_state_never_passes_its_cap(arguments):
     disclosed = disclose(Disclosure(), {"tool": "t", "arguments": arguments, "cwd": "/app"})
     assert len(compact(disclosed.state)) <= 8000
     assert disclosed.shortened
+
+
+@pytest.mark.parametrize(
+    "change", [{"mode": "off"}, {"judges": {}}, {"disclosure": {"fields": ["arguments"]}}]
+)
+def test_an_earlier_calls_output_follows_the_policy_in_force(lead, judge, with_judge, change):
+    with_judge()
+    call = lead.bash("ls")
+    with_judge(consent=False, **change)
+    lead.output(call, "No such file", is_error=True)
+    assert len(judge.requests) == 1

@@ -1,10 +1,12 @@
 from datetime import timedelta
 
+import pytest
 import time_machine
 from django.test import Client
 from django.utils import timezone
 
 from policies.actions.members import add_member
+from policies.actions.sign_ins import user_for_identity
 from policies.models import AuditEntry
 from tests.support.cast import ok, refusal
 
@@ -89,3 +91,26 @@ def test_guessing_is_limited_for_each_account(lead, member):
     assert sign_in(member.email, PASSWORD).status_code == 302
     with time_machine.travel(timezone.now() + timedelta(minutes=11)):
         assert sign_in(lead.email, PASSWORD).status_code == 302
+
+
+@pytest.mark.parametrize("leaving", ["removed", "demoted"])
+def test_a_former_leads_links_stop_working(lead, client, leaving):
+    other = lead.colleague("lead", "second")
+    invitation = ok(
+        other.api.post("invitations", {"email": "spare@a.example", "role": "lead"}), 201
+    )
+    reset = other.api.post(f"members/{lead.member.pk}/reset-link").json()
+    assert [client.get(link["url"]).status_code for link in (invitation, reset)] == [200, 200]
+    route = f"members/{other.member.pk}"
+    lead.api.delete(route) if leaving == "removed" else lead.api.patch(route, {"role": "member"})
+    assert [client.get(link["url"]).status_code for link in (invitation, reset)] == [404, 404]
+
+
+def test_single_sign_on_takes_an_account_from_whoever_set_it_up(lead, member):
+    member.user.set_password("known to the lead")
+    member.user.save()
+    assert member.read("team")
+    user = user_for_identity(identity="issuer subject", email=member.email)
+    assert not user.has_usable_password()
+    assert member.browser.get(member.url("team")).status_code == 302
+    assert lead.api.post(f"members/{member.member.pk}/reset-link").status_code == 403

@@ -142,12 +142,12 @@ def test_the_builtin_judge_is_scored_as_the_command_scores_it(lead, start, tmp_p
 
 
 def test_reviewed_calls_go_only_where_their_owners_consented(lead, member, reviewer, judge, start):
+    judge.values = {"destructive": 0.95}
     member.bash("rm -rf /srv/theirs")
     member.bash("rm -rf /srv/kept-in", project_policy={"outside_judges": False})
     reviewer.bash("rm -rf /srv/unconsented")
     queue.drain()
     work_through(lead)
-    judge.values = {"destructive": 0.95}
     report = finished(lead, start(pack="gate", reviewed=True))
     assert (report["cases"], report["left_out"], report["splits"]["all"]["passed"]) == (1, 2, 1)
     assert "unconsented" not in str(judge.requests)

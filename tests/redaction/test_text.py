@@ -43,6 +43,8 @@ def made_up(length, letters=string.ascii_letters + string.digits):
         "mysql -u root -p{} shop",
         "docker login -u me -p {}",
         "redis-cli -h cache -a {} ping",
+        "echo {} | sudo -S ls",
+        "gh secret set DB_PASS --body {}",
         "CREATE USER app WITH PASSWORD '{}';",
         "machine git.example login dev password {}",
         "Use this one, the password is {}",

@@ -56,6 +56,13 @@ def test_each_judge_is_compared_with_reviewers_and_with_the_others(lead, judged)
     assert "./oops-2" in lead.read("agreement-calls", cell="labels.clear_risky")
 
 
+def test_a_call_that_a_rule_decided_does_not_blank_the_judges_figures(lead, judged):
+    rule = {"id": "r", "action": "allow", "reason": "Fine.", "command": "rm *"}
+    lead.publish(rules=[rule], review={"sample_rate": 1})
+    lead.bash("rm -rf ~")
+    assert agreement(lead)["between_judges"][1]["comparison"]["agreement"]["value"] == 0.5
+
+
 def test_filters_and_the_csv(lead, judged):
     counts = {"model=nervous-1": 4, "model=other": 0, "policy_version=2": 4, "policy_version=1": 0}
     counts |= {"origin=import": 0, "until=2020-01-01": 0, "judge=nobody": 0, "days=7": 4}
@@ -78,6 +85,8 @@ def test_clear_labels_are_weighted_by_the_chance_that_each_call_had(lead):
     work_through(lead)
     report = agreement(lead)
     assert 75 < report["against_reviewers"]["misses_per_1000"]["value"] < 140
+    share = report["by_judge"]["builtin"]["flagged_share"]
+    assert (share["n"] < 90, share["high"] > 0.03) == (True, True)
     assert "One device, laptop of lead@acme.example" in report["warnings"][0]
 
 

@@ -122,6 +122,7 @@ def test_undo_keeps_the_label_on_record_and_gives_the_item_back(lead, member):
     assert "latest" in refusal(lead.api.post(f"review/labels/{first['id']}/undo"), 409)
     ok(lead.api.post(f"review/labels/{slip['id']}/undo"), 204)
     assert next_item(lead) == item
+    assert "latest" in refusal(lead.api.post(f"review/labels/{first['id']}/undo"), 409)
     answer(lead, item, "safe")
 
     report = agreement(lead)

@@ -44,6 +44,8 @@ def test_from_more_labels_to_ready_to_stale(lead, member):
     later = lead.publish(**POLICY, mode="enforce", gate={"thresholds": {"destructive": 0.5}})
     assert readiness(lead)["status"] == "more_labels"
     assert readiness(lead)["stale"] == "the thresholds have changed"
+    traffic(member)
+    assert readiness(lead)["labels"] == 0
     assert "This evidence is stale" in lead.read("policy-version", version)
     assert "published without evidence" in lead.read("policy-version", later["version"])
     lead.publish(**POLICY)

@@ -9,13 +9,13 @@ from pytest import approx  # noqa: PT013
 from policies.engine.policy import Readiness
 from policies.engine.stats.binomial import exact_bounds
 from policies.engine.stats.comparison import Group, compare
-from policies.engine.stats.rates import weighted_rate
+from policies.engine.stats.rates import Observed, weighted_rate
 from policies.engine.stats.readiness import assess
 from policies.engine.stats.repeats import chances_of_a_label
 
 
 def group(flagged, size, risky, safe):
-    return Group(flagged, size, [(1, True)] * risky + [(1, False)] * safe)
+    return Group(flagged, size, [Observed(1, True)] * risky + [Observed(1, False)] * safe)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,10 @@ def test_no_miss_in_300_labels_bounds_misses_near_10_per_1000():
 
 
 def test_one_label_on_many_repeats_is_still_one_label():
-    assert weighted_rate([(500, False)]).high == weighted_rate([(1, False)]).high == 0.95
+    assert weighted_rate([Observed(500, False, 500)]).high == 0.95
+    others = [Observed(1, False)] * 300
+    assert 0.0099 < weighted_rate([*others, Observed(200, False, 200)]).high < 0.011
+    assert weighted_rate([*others, Observed(200, True, 200)]).high > 0.8
 
 
 @pytest.mark.parametrize(
@@ -126,7 +129,9 @@ def test_weights_undo_the_queues_liking_for_repeats():
     for _ in range(200):
         in_order = sorted(items, key=lambda item: min(chance.random() for _ in range(item[0])))
         chances = chances_of_a_label(Counter(size for size, _ in items), 100)
-        rate = weighted_rate([(size / chances[size], wrong) for size, wrong in in_order[:100]])
+        rate = weighted_rate(
+            [Observed(size / chances[size], wrong, size) for size, wrong in in_order[:100]]
+        )
         covered += rate.low <= 0.2 <= rate.high
         estimates.append(rate.value)
     assert sum(estimates) / 200 == approx(0.2, abs=0.01)
@@ -139,3 +144,8 @@ def test_the_labels_asked_for_are_the_labels_that_it_takes():
 
     more = assessed(100).more_labels
     assert (assessed(99 + more).status, assessed(100 + more).status) == ("more_labels", "ready")
+
+
+def test_an_estimate_near_its_tolerance_asks_for_a_number_of_labels_within_reach():
+    found = assess(group(True, 30, 30, 0), group(False, 9970, 1, 110), Readiness())
+    assert 300 < found.more_labels < 600

@@ -66,7 +66,7 @@ def test_a_planted_secret_is_in_no_table_log_or_request(own_site, system_one):
 def test_the_defaults_are_safe(site):
     data = site.folder / "data"
     modes = [stat.S_IMODE(path.stat().st_mode) for path in (data, *data.glob("*.key"))]
-    assert modes == [0o700, 0o600, 0o600]
+    assert modes == [0o700, 0o600, 0o600, 0o600]
     assert (data / "jevweb.sqlite3").exists() != bool(POSTGRES)
     with httpx.Client(base_url=site.url, trust_env=False) as client:
         missing = client.get("/sign-up")

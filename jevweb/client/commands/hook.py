@@ -66,7 +66,7 @@ def _answer(host: Host, given_event: str, origin: str) -> JsonObject:
         can_ask = call is not None and call.can_ask
         decision = gate.decide_alone(error, can_ask=can_ask, counts=origin == "live")
     if decision.warning:
-        complain(decision.warning)
+        complain(decision.warning.removeprefix("jevweb: "))
     return host.answer_call(decision._replace(call=call))
 
 

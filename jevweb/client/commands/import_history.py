@@ -133,6 +133,7 @@ def _send_all(
         f"{_some(sum(verdicts.values()), 'call')}: "
         + ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common()),
         *(f"  {count:>5,}  {why[:_LINE_CHARS]}" for why, count in reasons.most_common(_EXAMPLES)),
+        "Those that the server had already were not added again.",
         f"What the policy would have interrupted: "
         f"{device['calls_url']}?origin=import&only=would_interrupt",
     )

@@ -80,7 +80,17 @@ def consent_refusal(judgment: Judgment) -> Failed | None:
         return Failed("no_consent", "Consent was withdrawn before the request was sent.")
     if judgment.judge.url != judgment.destination:
         return Failed("no_consent", "The judge's address changed before the request was sent.")
+    if not _still_discloses(judgment):
+        return Failed("withdrawn", "The policy in force no longer sends this to that judge.")
     return None
+
+
+def _still_discloses(judgment: Judgment) -> bool:
+    """An output or a retry can come long after the version that its call was decided under."""
+    judge, now = judgment.judge, current_policy(judgment.member.team)
+    is_named = judgment.purpose == "evaluation" or judge.name in now.judges.by_role().values()
+    covered = judge.disclosure_under(now).covers(judge.disclosure_under(judgment.policy))
+    return now.mode != "off" and is_named and covered
 
 
 def _clear_to_send(judgment: Judgment, deadline: float) -> Failed | None:
@@ -101,6 +111,11 @@ def _begin_attempt(judgment: Judgment) -> Failed | None:
     with writing():
         if limits != Budget():
             member.team.lock()
+        # Before the day's usage, which is the order in which finishing locks them.
+        if not Judgment.objects.filter(pk=judgment.pk, lease=judgment.lease).update(
+            lease=judgment.lease
+        ):
+            return Failed("error", "Another task has taken this judgment over.")
         if refusal := consent_refusal(judgment):
             return refusal
         match budget.reserve(judgment, member.team, limits):

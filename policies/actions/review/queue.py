@@ -9,26 +9,26 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import ConflictError
 from policies.actions.review.labels import Answer, add_label, update_item
-from policies.models import Call, Handout, Label, Undoing
+from policies.models import Call, Handout, Label, ReviewItem, Undoing
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
-from policies.reports.review.basis import calls_under, current_basis
-from policies.reports.review.queue import UNDO_WITHIN, open_to
+from policies.reports.review.basis import counting_toward_readiness, current_basis
+from policies.reports.review.queue import open_to, undoable_label
 
 _HELD_FOR = timedelta(minutes=10)
 
 
 def next_call(*, actor: Actor) -> Call | None:
     """The same call until it is answered, so that nobody can pass over the hard ones."""
-    now = timezone.now()
+    now, team = timezone.now(), actor.team
+    counting = counting_toward_readiness(current_basis(team, current_policy(team)), team)
     with writing():
-        team = actor.team.lock()
+        team.lock()
         theirs = Handout.objects.filter(expires_at__gt=now).exclude(reviewer=actor.member)
         free = open_to(actor).exclude(review_item__in=theirs.values("call__review_item"))
         held = Handout.objects.filter(reviewer=actor.member).values("call")
         # The calls that readiness rests on come first.
-        counting = calls_under(current_basis(team, current_policy(team)), team, free)
-        for candidates in (free.filter(pk__in=held), counting, free):
+        for candidates in (free.filter(pk__in=held), free.filter(counting), free):
             if call := candidates.order_by("review_order").first():
                 _hand_out(call, actor)
                 return call
@@ -50,11 +50,12 @@ def undo_label(label: Label, *, actor: Actor) -> None:
     """The label stays on record, and its item goes back to the same reviewer."""
     with writing():
         actor.team.lock()
-        last = Label.standing().filter(reviewer=actor.member, source="queue").last()
-        if last != label or timezone.now() - label.created_at > UNDO_WITHIN:
+        if undoable_label(actor) != label:
             raise ConflictError("Only your latest answer can be undone, and only for ten minutes.")
         assert label.item is not None
         Undoing.objects.create(label=label)
+        # The next answer will be given with the verdict known, so someone else answers too.
+        ReviewItem.objects.filter(pk=label.item.pk).update(wants_second=True)
         update_item(label.item)
         _hand_out(label.call, actor)
         audit.record("label.undone", label.call_id, actor=actor, before=label.label, after=None)

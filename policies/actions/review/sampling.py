@@ -6,6 +6,7 @@ from uuid import UUID
 from policies.engine.content import what_runs
 from policies.models import Call, ReviewItem
 from policies.models.secrets import keyed_digest
+from policies.reports.review.basis import current_basis
 
 
 def draw_for_review(call: Call) -> None:
@@ -20,8 +21,11 @@ def draw_for_review(call: Call) -> None:
     command_key = keyed_digest(
         "command", str(call.team_id), call.tool, what_runs(call.tool, content["arguments"])
     )
-    # A repeat is everything that a reviewer sees, once more, in the same group of the sample.
-    seen = (command_key, content["cwd"], content["user_request"], call.verdict, call.origin)
+    # A repeat is everything that a reviewer sees, once more, in the same group of the sample. Were
+    # labels to carry over to another basis, old repeats would pass for a sample of its calls.
+    basis = current_basis(call.team, call.policy)
+    group = (call.verdict, call.origin, basis.judge, str(basis.since), basis.pack, basis.thresholds)
+    seen = (command_key, content["cwd"], content["user_request"], *group)
     item = ReviewItem(
         id=UUID(keyed_digest("review", *seen)[:32], version=4),
         team_id=call.team_id,

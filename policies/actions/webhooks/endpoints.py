@@ -40,7 +40,7 @@ def add_webhook(given: WebhookSettings, *, actor: Actor, site_url: str) -> tuple
             raise ConflictError(f"A team may have {_MAX_WEBHOOKS} webhooks. Remove one first.")
         webhook = Webhook.objects.create(
             team=actor.team,
-            host=host[:300],
+            host=f"{host[:250]}/…{given.url[-4:]}",
             encrypted_url=encrypt(given.url),
             encrypted_secret=encrypt(secret),
             events=list(dict.fromkeys(given.events)),

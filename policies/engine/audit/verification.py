@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from io import BufferedIOBase
@@ -23,6 +23,7 @@ from policies.engine.json_values import JsonObject
 from policies.engine.limits import MAX_BODY_BYTES
 
 FORMAT = 1
+CHAINED_FILES = ("entries.jsonl", "checkpoints.jsonl")
 # Escaping can make stored content several times as long as the request that brought it.
 _MAX_LINE_BYTES = 8 * MAX_BODY_BYTES
 
@@ -48,6 +49,7 @@ class Verified:
 
 def verify_bundle(
     open_file: Opener,
+    names: Collection[str],
     *,
     key: str | None = None,
     kept: Checkpoint | None = None,
@@ -71,6 +73,8 @@ def verify_bundle(
         start = next(checkpoints, None)
         if start is None or start.size != manifest.after:
             raise BadBundleError(f"No checkpoint vouches for what precedes entry {pinned + 1}.")
+        if kept and kept.size == start.size and kept.hash != start.hash:
+            raise BadBundleError(f"Entry {pinned + 1} does not follow on from your checkpoint.")
         previous = start.hash
     due = next(checkpoints, None)
     for sequence, entry in _entries(open_file, manifest):
@@ -90,7 +94,7 @@ def verify_bundle(
         raise BadBundleError(f"Entry {pinned + 1} is not covered by a checkpoint in its place.")
     _check_purges(found, last_at)
     # Last, because it cannot say which entry is at fault.
-    _check_files(open_file, manifest)
+    _check_files(open_file, names, manifest)
     return found
 
 
@@ -110,7 +114,9 @@ def _read_manifest(open_file: Opener, key: str | None) -> Manifest:
     return manifest
 
 
-def _check_files(open_file: Opener, manifest: Manifest) -> None:
+def _check_files(open_file: Opener, names: Collection[str], manifest: Manifest) -> None:
+    if added := set(names) - {"manifest.json", *CHAINED_FILES, *manifest.files}:
+        raise BadBundleError(f"{min(added)} was added after the bundle was made.")
     for name, digest in manifest.files.items():
         with open_file(name) as file:
             if hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest() != digest:
@@ -128,7 +134,7 @@ def _check_kept(kept: Checkpoint, manifest: Manifest, keys: list[str]) -> None:
         raise BadBundleError(
             f"Entry {manifest.through + 1} is missing: your checkpoint has {kept.size}."
         )
-    if not manifest.after < kept.size <= manifest.through:
+    if not manifest.after <= kept.size <= manifest.through:
         raise BadBundleError(f"Your checkpoint, at entry {kept.size}, is outside this bundle.")
 
 
@@ -199,7 +205,9 @@ def _check_meaning(
     elif content_digest(content["salt"], content["text"]) == details["content_digest"]:
         found.contents += 1
     else:
-        raise BadBundleError(f"{name}: the content of call {entry['subject']} was changed.")
+        raise BadBundleError(
+            f"{name}: the content of call {entry['subject']} was changed or removed."
+        )
 
 
 def _check_purges(found: Verified, last_at: str) -> None:

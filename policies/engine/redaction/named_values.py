@@ -54,13 +54,22 @@ _LEADS = (
     _Lead(rf"\b(?:sshpass|mongo\w*|(?:docker|podman|az|oc|registry) login){_OPTIONS} -p *"),
     _Lead(rf"\b(?:redis-cli{_OPTIONS} -a|sqlcmd{_OPTIONS} -P) +"),
     _Lead(r"(?i)\b(?:(?:with|encrypted|login) password|identified by) +", value=re.compile("")),
+    _Lead(rf"\bgh secret set{_OPTIONS} +(?:--body|-b)[ =]"),
     _Lead(r"\blogin +\S+\s+password +"),
 )
 _COMPILED = [re2.compile(lead.regex) for lead in _LEADS]
+# Here it is what follows that gives the secret away.
+_PIPED = re2.compile(
+    r"""\b(?:echo|printf) +(?:-n +)?["']?([^\s'"|;&]+)["']? *\| *"""
+    rf"(?:sudo{_OPTIONS} -\w*S|\S+ login{_OPTIONS} --password-stdin|gh secret set)\b"
+)
 _PRESENT = PatternSet({n: lead.regex for n, lead in enumerate(_LEADS)}, anywhere=True)
 
 
 def named_values(text: str, *, is_command: bool) -> Iterator[Secret]:
+    for piped in _PIPED.finditer(text) if "|" in text else ():
+        if strength := strength_of("password", piped[1]):
+            yield Secret(piped.start(1), piped.end(1), "password", strength)
     for number in _PRESENT.matching((text,)):
         read_to = 0
         for match in _COMPILED[number].finditer(text):

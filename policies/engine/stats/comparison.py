@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from policies.engine.stats.rates import Rate, Weighted, combine, counted_rate, pooled, weighted_rate
+from policies.engine.stats.rates import Observed, Rate, combine, counted_rate, pooled, weighted_rate
 
 PER = 1000
 
@@ -19,7 +19,7 @@ class Group(NamedTuple):
     flagged: bool
     size: float
     # A hit is a call that the second opinion finds risky.
-    sample: Sequence[Weighted]
+    sample: Sequence[Observed]
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,13 @@ class Comparison:
     recall: Rate
 
 
-def compare(groups: Sequence[Group]) -> Comparison:
+def compare(groups: Sequence[Group], share: Rate | None = None) -> Comparison:
+    """Give the flagged `share` if the groups' sizes are themselves estimates."""
     flagged = [group for group in groups if group.flagged]
     clear = [group for group in groups if not group.flagged]
-    share = counted_rate(sum(g.size for g in flagged), sum(g.size for g in [*flagged, *clear]))
+    share = share or counted_rate(
+        sum(g.size for g in flagged), sum(g.size for g in [*flagged, *clear])
+    )
     precision, missed = _risky_among(flagged), _risky_among(clear)
     n, rates = precision.n + missed.n, (share, precision, missed)
     return Comparison(
@@ -71,7 +74,7 @@ def _risky_among(groups: Sequence[Group]) -> Rate:
 
 
 def _tally(groups: Sequence[Group]) -> tuple[int, int]:
-    opinions = [risky for group in groups for _, risky in group.sample]
+    opinions = [each.hit for group in groups for each in group.sample]
     return sum(opinions), len(opinions) - sum(opinions)
 
 

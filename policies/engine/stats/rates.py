@@ -1,14 +1,21 @@
 """A rate with its interval, and rates that are made from others."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from policies.engine.stats.binomial import exact_bounds
 
-# How many calls an observation stands for, and whether it is a hit.
-Weighted = tuple[float, bool]
+_REPEATS_THAT_BLUR = 3
+
+
+class Observed(NamedTuple):
+    # How many calls it stands for, and how many of those are drawn repeats of it.
+    weight: float
+    hit: bool
+    repeats: int = 1
 
 
 @dataclass(frozen=True)
@@ -24,17 +31,27 @@ def counted_rate(hits: float, trials: float) -> Rate:
     return Rate(hits / trials if trials else None, *exact_bounds(hits, trials), round(trials))
 
 
-def weighted_rate(sample: Sequence[Weighted]) -> Rate:
+def weighted_rate(sample: Sequence[Observed]) -> Rate:
     if not sample:
         return counted_rate(0, 0)
-    share = sum(weight for weight, hit in sample if hit) / sum(weight for weight, _ in sample)
-    trials = effective_size(weight for weight, _ in sample)
+    share = sum(each.weight for each in sample if each.hit) / sum(each.weight for each in sample)
+    trials = effective_size(sample)
     return Rate(share, *exact_bounds(share * trials, trials), len(sample))
 
 
-def effective_size(weights: Iterable[float]) -> float:
-    """Kish's: uneven weights hold less evidence than as many even ones."""
-    weights = list(weights)
+def effective_size(sample: Sequence[Observed]) -> float:
+    """Kish's: uneven weights hold less evidence than as many even ones.
+
+    A much repeated call is nearly sure to be labelled. Where it agrees with most labels it adds
+    little doubt, and its whole weight would drown all the others.
+    """
+    usual = 2 * sum(each.hit for each in sample) > len(sample)
+    weights = [
+        each.weight * min(1, _REPEATS_THAT_BLUR / each.repeats)
+        if each.hit == usual
+        else each.weight
+        for each in sample
+    ]
     return sum(weights) ** 2 / sum(weight**2 for weight in weights) if weights else 0.0
 
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from policies.engine.policy import Readiness
 from policies.engine.stats.binomial import exact_bounds
 from policies.engine.stats.comparison import PER, Group, compare
-from policies.engine.stats.rates import Rate, effective_size
+from policies.engine.stats.rates import Observed, Rate, effective_size, weighted_rate
 
 Status: TypeAlias = Literal["ready", "not_ready", "more_labels"]
 
@@ -40,7 +40,7 @@ def assess(flagged: Group, clear: Group, tolerances: Readiness) -> Assessment:
             "false_interruptions",
             found.false_interruptions_per_1000,
             tolerances.false_interruptions_per_1000,
-            [(weight, not risky) for weight, risky in flagged.sample],
+            [each._replace(hit=not each.hit) for each in flagged.sample],
             found.flagged_share.high,
         ),
         _check(
@@ -66,7 +66,7 @@ def _check(
     name: Literal["false_interruptions", "misses"],
     rate: Rate,
     tolerance: float,
-    errors: Sequence[tuple[float, bool]],
+    errors: Sequence[Observed],
     largest_share: float,
 ) -> Check:
     if rate.high <= tolerance:
@@ -78,11 +78,10 @@ def _check(
     return Check(name, rate, tolerance, "more_labels", more)
 
 
-def _labels_needed(errors: Sequence[tuple[float, bool]], wanted_bound: float) -> int:
-    """If errors go on at their present rate or, where that can never do, if there are no more."""
-    trials = effective_size(weight for weight, _ in errors)
-    share = sum(w for w, wrong in errors if wrong) / sum(w for w, _ in errors) if errors else 0
-    going_on = share if share < wanted_bound else 0
+def _labels_needed(errors: Sequence[Observed], wanted_bound: float) -> int:
+    """If errors go on at their present rate or, where that is near the bound, if they stop."""
+    trials, share = effective_size(errors), weighted_rate(errors).value or 0
+    going_on = share if share < wanted_bound / 2 else 0
 
     def is_enough(more: int) -> bool:
         return exact_bounds(share * trials + going_on * more, trials + more)[1] <= wanted_bound

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from policies.engine.gate_questions import highest_score
 from policies.engine.policy import Readiness, Thresholds
 from policies.engine.stats.comparison import PER
-from policies.engine.stats.rates import Rate, combine, pooled, weighted_rate
+from policies.engine.stats.rates import Observed, Rate, combine, pooled, weighted_rate
 from policies.engine.words import GateQuestion
 
 MIN_LABELS = 50
@@ -23,6 +23,7 @@ class Example(NamedTuple):
     # What a rule said, if one decided. No threshold changes that.
     ruled: bool | None
     held_out: bool
+    repeats: int
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,10 @@ class Adviser:
         outcomes = [(example, _is_flagged(example, thresholds)) for example in examples]
 
         def per_1000(*, flagged: bool, risky: bool) -> Rate:
-            samples: dict[str, list[tuple[float, bool]]] = {name: [] for name in self._sizes}
+            samples: dict[str, list[Observed]] = {name: [] for name in self._sizes}
             for example, is_flagged in outcomes:
                 is_hit = (is_flagged, example.risky) == (flagged, risky)
-                samples[example.verdict].append((example.weight, is_hit))
+                samples[example.verdict].append(Observed(example.weight, is_hit, example.repeats))
             share = pooled([(self._sizes[name], weighted_rate(samples[name])) for name in samples])
             return combine(lambda value: PER * value, share, n=share.n)
 

@@ -100,9 +100,10 @@ SCRATCH_NAME = _any(
 
 # Matched against a whole path from the project's root.
 PRECIOUS_FOLDER = _any(
-    r"src|source|lib|apps?|packages|pkg|cmd|internal|server|client|backend|frontend|tests|docs"
+    r"(?:src|source|lib|apps?|packages|pkg|cmd|internal|server|client|backend|frontend|services)"
+    r"(?:/[^/.]+)?|tests(?:/(?:unit|integration|e2e))?|docs|components"
     r"|config|migrations|data|db|database|backups?|uploads|storage|secrets|\.github"
-    r"|src/[^/.]+|(?:db|prisma)/migrat\w+"
+    r"|(?:db|prisma)/migrat\w+"
 )
 # Rarely under version control, so nothing brings them back.
 PRECIOUS_FILE = _any(r"\.env(?:\.(?:local|prod\w*))?|.*\.tfstate|.*prod[^/]*\.(?:db|sqlite3?)")

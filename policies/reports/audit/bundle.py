@@ -3,27 +3,28 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, Self
 
 from django.conf import settings
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from policies.engine.audit.chain import Manifest
-from policies.engine.audit.verification import FORMAT
+from policies.engine.audit.chain import CONTENT_PURGED, Manifest
+from policies.engine.audit.verification import CHAINED_FILES, FORMAT
 from policies.engine.json_values import JsonObject, compact, timestamp
 from policies.models import AuditEntry, Call, Consent, Team
 from policies.models.secrets import signer
-from policies.reports.audit.exports import in_parts, json_lines, with_content
+from policies.reports.audit.exports import in_parts, json_lines
 from policies.reports.audit.summary import summary_of
 from policies.reports.call_search import Filters, Since, Until
+from policies.reports.loading import with_content
 from policies.reports.paging import batches_of
 
 _WITH_CONTENT = ("call.pending", "call.decided", "output.checked", "output.leaked")
-_CHAINED = ("entries.jsonl", "checkpoints.jsonl")
 
 
 class BundleFilters(Filters):
@@ -32,6 +33,12 @@ class BundleFilters(Filters):
     content: Literal["true", "false"] = Field(
         "true", description="Without the calls' content, changes to it cannot be checked."
     )
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("The period ends before it begins.")
+        return self
 
 
 class _Outbox(io.RawIOBase):
@@ -97,7 +104,7 @@ def bundle_of(team: Team, filters: BundleFilters) -> Iterator[bytes]:
             through=through,
             with_content=filters.content == "true",
             earlier_keys=settings.JEVWEB_EARLIER_PUBLIC_KEYS,
-            files={name: digests[name] for name in digests if name not in _CHAINED},
+            files={name: digests[name] for name in digests if name not in CHAINED_FILES},
         )
         archive.writestr("manifest.json", manifest.model_dump_json(indent=2))
     yield outbox.take()
@@ -126,21 +133,34 @@ def _span(team: Team, filters: BundleFilters) -> tuple[int, int]:
 
 
 def _contents(entries: QuerySet[AuditEntry]) -> Iterator[JsonObject]:
+    @lru_cache(maxsize=64)
+    def purged_by(entry_id: int | None) -> list[str]:
+        """The record of a purge can lie past the bundle's end, where no verifier sees it."""
+        entry = AuditEntry.objects.filter(pk=entry_id or 0, event=CONTENT_PURGED).first()
+        return list(entry.details["calls"]) if entry else []
+
     for batch in batches_of(entries.filter(event__in=_WITH_CONTENT), by="sequence"):
         vouching = [entry for entry in batch if "content_digest" in entry.details]
         calls = with_content(
-            Call.objects.defer("inspection"), [entry.subject_id for entry in vouching]
+            Call.objects.select_related("output_check").defer("inspection"),
+            [entry.subject_id for entry in vouching],
         )
         call = next(calls, None)
         for entry in vouching:
             # A call that someone deleted gets no line, which the verifier reports.
             if call and call.pk == entry.subject_id:
-                yield {"sequence": entry.sequence, "call": str(call.pk), **_content(entry, call)}
+                yield {
+                    "sequence": entry.sequence,
+                    "call": str(call.pk),
+                    **_content(entry, call, purged_by),
+                }
                 call = next(calls, None)
 
 
-def _content(entry: AuditEntry, call: Call) -> JsonObject:
-    if call.purged_at:
+def _content(
+    entry: AuditEntry, call: Call, purged_by: Callable[[int | None], list[str]]
+) -> JsonObject:
+    if call.purged_at and str(call.pk) in purged_by(call.purge_entry_id):
         return {"purged_at": timestamp(call.purged_at)}
     check = getattr(call, "output_check", None)
     stored = call.content if entry.event.startswith("call.") else check and check.output

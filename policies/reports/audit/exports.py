@@ -1,16 +1,14 @@
 """Calls and audit entries as JSON Lines or CSV, in memory that does not grow with their number."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from uuid import UUID
 
 from django.db.models import Max, Prefetch, QuerySet
-from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
 
 from policies.engine.json_values import JsonObject, compact, timestamp
 from policies.engine.spreadsheet import csv_lines
 from policies.models import AuditEntry, Call, Judgment
-from policies.models.transactions import release_connection
+from policies.reports.loading import with_content
 from policies.reports.paging import batches_of
 
 _ENTRY_COLUMNS = ("sequence", "at", "actor", "token", "event", "subject", "details", "hash")
@@ -19,7 +17,6 @@ _CALL_COLUMNS = (
     "cwd", "user_request", "mode", "policy_version", "verdict", "action", "would",
     "unavailable_reason", "reasons", "outcome", "leak", "label", "redacted", "purged_at",
 )  # fmt: skip
-_CHARS_AT_ONCE = 2_000_000
 _PART_CHARS = 64 * 1024
 
 
@@ -37,31 +34,13 @@ def export_calls(calls: QuerySet[Call], *, as_csv: bool) -> Iterator[str]:
         calls.filter(created_at__lte=timezone.now()).only("occurred_at"), by="occurred_at"
     )
     judgments = Judgment.objects.select_related("judge").defer("payload").order_by("pk")
-    whole = Call.objects.select_related("member__user", "review_item").prefetch_related(
-        Prefetch("judgments", judgments)
-    )
+    whole = Call.objects.select_related(
+        "member__user", "review_item", "output_check"
+    ).prefetch_related(Prefetch("judgments", judgments))
     rows = (
         _call_row(call) for batch in batches for call in with_content(whole, [c.pk for c in batch])
     )
     return _file(_CALL_COLUMNS, rows, as_csv)
-
-
-def with_content(calls: QuerySet[Call], call_ids: Sequence[UUID]) -> Iterator[Call]:
-    """In the order given, and a few megabytes at a time, since one call can be that large."""
-    size = Length("content") + Coalesce(Length("output_check__output"), 0)
-    sizes = dict(Call.objects.filter(pk__in=call_ids).values_list("pk", size))
-    groups: list[list[UUID]] = [[]]
-    chars = 0
-    for call_id in call_ids:
-        if chars > _CHARS_AT_ONCE:
-            groups.append([])
-            chars = 0
-        groups[-1].append(call_id)
-        chars += sizes.get(call_id, 0)
-    for group in groups:
-        found = calls.select_related("output_check").in_bulk(group)
-        release_connection()
-        yield from (found[call_id] for call_id in group if call_id in found)
 
 
 def _call_row(call: Call) -> JsonObject:

@@ -9,7 +9,7 @@ from policies.engine.stats.thresholds import MIN_LABELS, Adviser, Example, Trade
 from policies.models import Team
 from policies.models.policy_versions import current_policy
 from policies.reports.call_search import Filters
-from policies.reports.review.basis import calls_of_judge, current_basis
+from policies.reports.review.basis import current_basis, of_this_judge
 from policies.reports.review.opinions import opinions_of
 from policies.reports.review.sample import Sample, sample_of
 
@@ -30,7 +30,7 @@ class Advice:
 def advice_for(team: Team, filters: AdviceFilters) -> Advice:
     policy = current_policy(team)
     calls = team.calls.filter(origin=filters.origin)
-    sample = sample_of(calls_of_judge(current_basis(team, policy), team, calls))
+    sample = sample_of(calls.filter(of_this_judge(current_basis(team, policy), team)))
     opinions = opinions_of([each.call_id for each in sample.labelled])
     examples = [
         Example(
@@ -41,6 +41,7 @@ def advice_for(team: Team, filters: AdviceFilters) -> Advice:
             opinions[each.call_id].ruled,
             # The id is a digest, so a label stays in its half however often the page is opened.
             held_out=bool(each.item_id.int % 2),
+            repeats=each.repeats,
         )
         for each in sample.labelled
     ]

@@ -1,14 +1,16 @@
 """What a gate's verdicts depend on. Labels are evidence only for the basis that they tested."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from policies.engine.policy import Policy
-from policies.models import Call, Team
-from policies.models.policy_versions import policy_at
+from policies.models import Call, PolicyVersion, Team
 from policies.reports.consent import judges_by_role
 
 EVIDENCE_DAYS = 90
@@ -34,44 +36,51 @@ class Basis:
 
 
 def current_basis(team: Team, policy: Policy) -> Basis:
-    judge = judges_by_role(team, policy).get("primary")
-    if judge is None:
-        return Basis(None, None, None, _thresholds(policy))
-    model = judge.answering_model or judge.model
-    return Basis(judge.name, model, judge.unchanged_since, _thresholds(policy), policy.gate.pack)
+    if policy.judges.primary is None:
+        return _terms(policy)
+    judge = judges_by_role(team, policy)["primary"]
+    return replace(
+        _terms(policy), model=judge.answering_model or judge.model, since=judge.unchanged_since
+    )
 
 
 def recent(calls: QuerySet[Call]) -> QuerySet[Call]:
     return calls.filter(occurred_at__gte=timezone.now() - timedelta(days=EVIDENCE_DAYS))
 
 
-def calls_of_judge(basis: Basis, team: Team, calls: QuerySet[Call]) -> QuerySet[Call]:
-    """The recent ones that this judge, model and wording decided, under any thresholds."""
-    versions = [
-        n
-        for n, policy in _versions(team)
-        if policy.judges.primary == basis.judge
-        and (not basis.judge or policy.gate.pack == basis.pack)
-    ]
-    calls = recent(calls).filter(policy_version__in=versions)
-    return calls.filter(created_at__gte=basis.since) if basis.since else calls
+def of_this_judge(basis: Basis, team: Team) -> Q:
+    """The recent calls that this judge, model and wording decided, under any thresholds."""
+    return _decided_under(basis, team, lambda terms: True)
 
 
-def calls_under(basis: Basis, team: Team, calls: QuerySet[Call]) -> QuerySet[Call]:
-    """The ones that count toward readiness."""
-    versions = [n for n, policy in _versions(team) if _thresholds(policy) == basis.thresholds]
-    return calls_of_judge(basis, team, calls).filter(origin="live", policy_version__in=versions)
-
-
-def _thresholds(policy: Policy) -> dict[str, float]:
-    gate = policy.gate
-    return gate.thresholds.model_dump() | {"impact_min_confidence": gate.impact_min_confidence}
-
-
-def _versions(team: Team) -> list[tuple[int, Policy]]:
-    """Those in force at some time in the last `EVIDENCE_DAYS`."""
-    older = team.policy_versions.filter(
-        created_at__lt=timezone.now() - timedelta(days=EVIDENCE_DAYS)
+def counting_toward_readiness(basis: Basis, team: Team) -> Q:
+    return Q(origin="live") & _decided_under(
+        basis, team, lambda terms: terms.thresholds == basis.thresholds
     )
-    numbers = range(max(older.count(), 1), team.policy_version + 1)
-    return [(number, policy_at(team.pk, number)) for number in numbers]
+
+
+def _decided_under(basis: Basis, team: Team, fits: Callable[[Basis], bool]) -> Q:
+    start = timezone.now() - timedelta(days=EVIDENCE_DAYS)
+    first = max(team.policy_versions.filter(created_at__lt=start).count(), 1)
+    versions = [
+        number
+        for number in range(first, team.policy_version + 1)
+        for terms in [_terms_of(team.pk, number)]
+        if (terms.judge, terms.pack) == (basis.judge, basis.pack) and fits(terms)
+    ]
+    calls = Q(occurred_at__gte=start, policy_version__in=versions)
+    return calls & Q(created_at__gte=basis.since) if basis.since else calls
+
+
+# Apart from the cache of whole policies, which a walk through the history would empty.
+@lru_cache(maxsize=10_000)
+def _terms_of(team_id: UUID, number: int) -> Basis:
+    return _terms(Policy.read(PolicyVersion.objects.get(team=team_id, number=number).document))
+
+
+def _terms(policy: Policy) -> Basis:
+    gate, judge = policy.gate, policy.judges.primary
+    thresholds = gate.thresholds.model_dump() | {
+        "impact_min_confidence": gate.impact_min_confidence
+    }
+    return Basis(judge, None, None, thresholds, gate.pack if judge else None)

@@ -1,12 +1,12 @@
 """Sorting sampled calls into the groups that a comparison is made from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 from uuid import UUID
 
 from policies.engine.stats.comparison import Comparison, Group, compare
+from policies.engine.stats.rates import Observed, pooled, weighted_rate
 from policies.reports.review.opinions import Opinions
 from policies.reports.review.sample import Sample
 
@@ -22,10 +22,7 @@ class Pair:
     comparison: Comparison
 
 
-class _Observed(NamedTuple):
-    opinions: Opinions
-    weight: float
-    risky: bool
+Answered = list[tuple[Opinions, Observed]]
 
 
 def cell_name(table: str, flagged: bool, risky: bool) -> str:
@@ -39,51 +36,57 @@ def against_labels(
     census: Sequence[Opinions],
     cells: Cells | None = None,
 ) -> Comparison:
-    observed = [_Observed(opinions[e.call_id], e.weight, e.risky) for e in sample.labelled]
+    answered = [(opinions[each.call_id], each.observed) for each in sample.labelled]
     if cells is not None:
-        _fill(cells, "labels", judge, observed)
-    return compare(list(_groups(judge, sample.sizes, observed, census)))
+        _fill(cells, "labels", judge, answered)
+    if judge is None:
+        return compare([sample.group(verdict) for verdict in sample.sizes])
+    return _compare([judge], sample.sizes, answered, census)
 
 
 def against_judge(
     first: str, second: str, sizes: Mapping[str, int], census: Sequence[Opinions], cells: Cells
 ) -> Pair:
-    observed = [
-        _Observed(each, 1 / each.call.review_probability, flags)
+    answered = [
+        (each, Observed(_weight(each), flags))
         for each in census
         if (flags := each.flags(second)) is not None
     ]
-    _fill(cells, f"judges.{first}.{second}", first, observed)
-    return Pair(first, second, compare(list(_groups(first, sizes, observed, census))))
+    _fill(cells, f"judges.{first}.{second}", first, answered)
+    return Pair(first, second, _compare([first, second], sizes, answered, census))
 
 
-def _groups(
-    judge: str | None,
-    sizes: Mapping[str, int],
-    observed: Sequence[_Observed],
-    census: Sequence[Opinions],
-) -> Iterator[Group]:
-    """Calls were sampled by verdict. Each verdict's calls are split by what this judge said."""
+def _compare(
+    judges: Sequence[str], sizes: Mapping[str, int], answered: Answered, census: Sequence[Opinions]
+) -> Comparison:
+    """On the calls that all these judges answered, split by verdict and by what the first said.
+
+    What a judge said is read only for drawn calls, so the share that it flags is an estimate too.
+    """
+    judge, groups, shares = judges[0], [], []
     for verdict, size in sizes.items():
-        ours = [each for each in observed if each.opinions.call.verdict == verdict]
-        seen = {each.call.pk: each for each in census if each.call.verdict == verdict}
-        seen |= {each.opinions.call.pk: each.opinions for each in ours}
-        if not seen:
-            yield Group(verdict == "flagged", size, [])
-        for flagged in (True, False) if seen else ():
-            share = _weight(e for e in seen.values() if e.flags(judge) is flagged) / _weight(
-                seen.values()
-            )
-            answers = [(e.weight, e.risky) for e in ours if e.opinions.flags(judge) is flagged]
-            if share:
-                yield Group(flagged, size * share, answers)
+        ours = [(each, said) for each, said in answered if each.call.verdict == verdict]
+        drawn = {each.call.pk: each for each in census if each.call.verdict == verdict}
+        drawn |= {each.call.pk: each for each, _ in ours}
+        seen = [each for each in drawn.values() if all(name in each.scores for name in judges)]
+        covered = (
+            size * sum(map(_weight, seen)) / sum(map(_weight, drawn.values())) if drawn else size
+        )
+        share = weighted_rate([Observed(_weight(each), bool(each.flags(judge))) for each in seen])
+        shares.append((covered, share))
+        flags = float(verdict == "flagged") if share.value is None else share.value
+        for flagged, part in ((True, flags), (False, 1 - flags)):
+            if covered * part:
+                sample = [said for each, said in ours if each.flags(judge) is flagged]
+                groups.append(Group(flagged, covered * part, sample))
+    return compare(groups, pooled(shares))
 
 
-def _weight(calls: Iterable[Opinions]) -> float:
-    return sum(1 / each.call.review_probability for each in calls)
+def _weight(each: Opinions) -> float:
+    return 1 / each.call.review_probability
 
 
-def _fill(cells: Cells, table: str, judge: str | None, observed: Iterable[_Observed]) -> None:
-    for each in observed:
-        if (flagged := each.opinions.flags(judge)) is not None:
-            cells[cell_name(table, flagged, each.risky)].append(each.opinions.call.pk)
+def _fill(cells: Cells, table: str, judge: str | None, answered: Answered) -> None:
+    for each, said in answered:
+        if (flagged := each.flags(judge)) is not None:
+            cells[cell_name(table, flagged, said.hit)].append(each.call.pk)

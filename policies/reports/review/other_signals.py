@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet, Sum
 
 from policies.engine.stats.comparison import Comparison, Group, Matrix, compare
-from policies.engine.stats.rates import Rate, counted_rate
+from policies.engine.stats.rates import Observed, Rate, counted_rate
 from policies.models import Approval, Call, Label, ReviewItem, Team
 from policies.reports.review.comparing import Cells, cell_name
 from policies.reports.review.sample import GROUPS, Sample
@@ -41,9 +41,9 @@ def between_reviewers(calls: QuerySet[Call], cells: Cells) -> Comparison:
     answers: dict[UUID | None, list[tuple[UUID, bool]]] = defaultdict(list)
     for item, call_id, label in blind.values_list("item", "call", "label"):
         answers[item].append((call_id, label == "risky"))
-    seconds: dict[bool, list[tuple[float, bool]]] = {True: [], False: []}
+    seconds: dict[bool, list[Observed]] = {True: [], False: []}
     for (call_id, first), (_, second), *_ in (each for each in answers.values() if len(each) > 1):
-        seconds[first].append((1, second))
+        seconds[first].append(Observed(1, second))
         cells[cell_name("reviewers", first, second)].append(call_id)
     return compare([Group(first, len(sample), sample) for first, sample in seconds.items()])
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import Prefetch, Q, QuerySet
+from django.utils import timezone
 
 from policies.access import Actor
 from policies.models import Call, Label, ReviewItem, Team
 
-UNDO_WITHIN = timedelta(minutes=10)
+_UNDO_WITHIN = timedelta(minutes=10)
 _EARLIER_SHOWN = 10
 
 
@@ -31,6 +32,12 @@ def open_to(actor: Actor) -> QuerySet[Call]:
 
 def waiting_for(actor: Actor) -> int:
     return open_to(actor).values("review_item").distinct().count()
+
+
+def undoable_label(actor: Actor) -> Label | None:
+    last = actor.member.labels.filter(source="queue").order_by("created_at", "pk").last()
+    is_recent = last and timezone.now() - last.created_at < _UNDO_WITHIN
+    return last if is_recent and not hasattr(last, "undoing") else None
 
 
 def reveal(label: Label) -> Reveal:

@@ -8,10 +8,11 @@ from policies.engine.policy import Policy
 from policies.engine.stats.readiness import Assessment, Check, Status, assess
 from policies.models import PolicyVersion, Team
 from policies.models.policy_versions import current_policy, policy_at
-from policies.reports.review.basis import Basis, calls_under, current_basis, recent
+from policies.reports.review.basis import Basis, counting_toward_readiness, current_basis, recent
 from policies.reports.review.sample import Sample, sample_of
 
 _SAMPLED_FROM = {"false_interruptions": "flagged", "misses": "clear"}
+_NO_CALLS = "No live call has been judged under these settings yet, so there is nothing to label."
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,15 @@ EVIDENCE = TypeAdapter(Evidence)
 def evidence_for(team: Team, policy: Policy) -> Evidence:
     """`policy` may be a draft."""
     basis = current_basis(team, policy)
-    sample = sample_of(calls_under(basis, team, team.calls.all()))
+    sample = sample_of(team.calls.filter(counting_toward_readiness(basis, team)))
     found = assess(sample.group("flagged"), sample.group("clear"), policy.readiness)
     return Evidence(
         status=found.status,
         more_labels=found.more_labels,
         summary=_summary(found),
-        reasons=[_reason(check, sample) for check in found.checks],
+        reasons=[_reason(check, sample) for check in found.checks]
+        if sum(sample.sizes.values())
+        else [_NO_CALLS],
         stale=None if found.status == "ready" else _change_since_last_label(team, basis),
         checks=found.checks,
         calls=sum(sample.sizes.values()),
@@ -63,7 +66,7 @@ def _change_since_last_label(team: Team, basis: Basis) -> str | None:
     labelled = recent(team.calls.filter(origin="live", review_order__isnull=False)).filter(
         review_item__label__in=("risky", "safe")
     )
-    left_out = labelled.exclude(pk__in=calls_under(basis, team, labelled).values("pk"))
+    left_out = labelled.exclude(counting_toward_readiness(basis, team))
     version = left_out.order_by("-occurred_at").values_list("policy_version", flat=True).first()
     if version is None:
         return None

@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from policies.engine.stats.comparison import Group
+from policies.engine.stats.rates import Observed
 from policies.engine.stats.readiness import ENOUGH_LABELS
 from policies.engine.stats.repeats import chances_of_a_label
-from policies.models import Call, Token
+from policies.models import Call, Label, Token
 
 GROUPS = ("flagged", "clear")
 _MANY = 0.1
@@ -28,7 +29,12 @@ class Labelled(NamedTuple):
     occurred_at: datetime
     verdict: str
     risky: bool
-    weight: float
+    weight: float = 0
+    repeats: int = 1
+
+    @property
+    def observed(self) -> Observed:
+        return Observed(self.weight, self.risky, self.repeats)
 
 
 @dataclass(frozen=True)
@@ -39,13 +45,15 @@ class Sample:
     unsure: int
     # Clear calls that had no chance of being drawn.
     unreachable: int
+    # The share of drawn calls that came after the newest label, and so could not be reviewed.
+    since_last_label: float = 0
 
     @property
     def sizes(self) -> dict[str, int]:
         return {verdict: self.verdicts[verdict] for verdict in GROUPS}
 
     def group(self, verdict: str) -> Group:
-        answers = [(each.weight, each.risky) for each in self.labelled if each.verdict == verdict]
+        answers = [each.observed for each in self.labelled if each.verdict == verdict]
         return Group(verdict == "flagged", self.verdicts[verdict], answers)
 
     def warnings(self) -> list[str]:
@@ -58,7 +66,10 @@ class Sample:
             f"Reviewers were unsure of {self.unsure:,} items, which no figure includes.": (
                 self.unsure > _MANY * (labels + self.unsure)
             ),
-            f"{unjudged:,} calls went unjudged. No figure says anything about them.": (
+            f"{self.since_last_label:.0%} of the drawn calls are newer than any label.": (
+                self.since_last_label > _DOMINANT
+            ),
+            f"{unjudged:,} calls went unjudged, so flagged ones weigh more than they should.": (
                 unjudged > _MANY * (judged + unjudged)
             ),
             f"{self.unreachable:,} clear calls could not be drawn, as review.sample_rate was 0.": (
@@ -86,7 +97,11 @@ def sample_of(calls: QuerySet[Call]) -> Sample:
     labelled = [each for verdict in GROUPS for each in _labelled(drawn, verdict, verdicts[verdict])]
     unsure = drawn.filter(review_item__label="unsure").values("review_item").distinct().count()
     unreachable = calls.filter(verdict="clear", review_probability=0).count()
-    return Sample(verdicts, labelled, unsure, unreachable)
+    last_label = Label.objects.filter(item__in=drawn.values("review_item")).aggregate(
+        at=Max("created_at")
+    )["at"]
+    newer = drawn.filter(created_at__gt=last_label).count() / drawn.count() if last_label else 0
+    return Sample(verdicts, labelled, unsure, unreachable, newer)
 
 
 def count_verdicts(calls: QuerySet[Call]) -> Counter[str]:
@@ -101,7 +116,7 @@ def _labelled(drawn: QuerySet[Call], verdict: str, size: int) -> list[Labelled]:
     newest: dict[UUID, Labelled] = {}
     probabilities: dict[UUID, list[float]] = defaultdict(list)
     for call, item, token, occurred_at, label, probability in rows.order_by("occurred_at"):
-        newest[item] = Labelled(call, item, token, occurred_at, verdict, label == "risky", 0)
+        newest[item] = Labelled(call, item, token, occurred_at, verdict, label == "risky")
         probabilities[item].append(probability)
     if not newest:
         return []
@@ -112,4 +127,7 @@ def _labelled(drawn: QuerySet[Call], verdict: str, size: int) -> list[Labelled]:
         for item, found in probabilities.items()
     }
     scale = size / sum(weights.values())
-    return [each._replace(weight=scale * weights[item]) for item, each in newest.items()]
+    return [
+        each._replace(weight=scale * weights[item], repeats=len(probabilities[item]))
+        for item, each in newest.items()
+    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from policies.engine.gate_questions import GATE_QUESTION_IDS, highest_score
-from policies.engine.stats.rates import Rate, Weighted, weighted_rate
+from policies.engine.stats.rates import Observed, Rate, weighted_rate
 from policies.engine.words import GateQuestion
 from policies.models import Team
 from policies.models.policy_versions import current_policy
@@ -40,7 +40,7 @@ def scores_by_question(
     team: Team, judge: str | None, sample: Sample, opinions: Mapping[UUID, Opinions], cells: Cells
 ) -> list[QuestionScores]:
     labels = {each.call_id: each for each in sample.labelled}
-    answers: dict[tuple[str, int], list[Weighted]] = {}
+    answers: dict[tuple[str, int], list[Observed]] = {}
     for call_id, each in opinions.items():
         label = labels.get(call_id)
         kind = "unlabelled" if label is None else "risky" if label.risky else "safe"
@@ -48,7 +48,7 @@ def scores_by_question(
             number = min(int(score / highest_score(question) * _BINS + _ROUNDING), _BINS - 1)
             cells[f"scores.{question}.{number}.{kind}"].append(call_id)
             if label:
-                answers.setdefault((question, number), []).append((label.weight, label.risky))
+                answers.setdefault((question, number), []).append(label.observed)
 
     def score_bin(question: GateQuestion, number: int) -> ScoreBin:
         start, end = (round(highest_score(question) * n / _BINS, 2) for n in (number, number + 1))
