@@ -22,6 +22,9 @@ On the server
   serve       start the service, setting up whatever is missing
   worker      run judgments from Redis, when REDIS_URL is set
   bootstrap   create a team and its lead, and print tokens and a sign-in link
+  backup      write the whole database to a file
+  restore     load a backup into an empty database, of either kind
+  reencrypt   move stored secrets to a new encryption key
   demo        serve sample data from a throwaway database
 
 On a developer's machine

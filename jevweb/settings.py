@@ -33,8 +33,10 @@ JEVWEB_RATE_LIMIT = environment.whole_number("JEVWEB_RATE_LIMIT", 6000)
 JEVWEB_ENCRYPTION_KEY = environment.secret(
     "JEVWEB_ENCRYPTION_KEY", JEVWEB_DATA_DIR / "encryption.key"
 )
+JEVWEB_EARLIER_ENCRYPTION_KEYS = environment.items("JEVWEB_EARLIER_ENCRYPTION_KEYS")
 JEVWEB_SIGNING_KEY = environment.secret("JEVWEB_SIGNING_KEY", JEVWEB_DATA_DIR / "signing.key")
 JEVWEB_EARLIER_PUBLIC_KEYS = environment.public_keys("JEVWEB_EARLIER_PUBLIC_KEYS")
+JEVWEB_METRICS_TOKEN = environment.text("JEVWEB_METRICS_TOKEN")
 REDIS_URL = environment.url("REDIS_URL", "redis", "rediss")
 
 JEVWEB_OIDC_ISSUER = environment.url("JEVWEB_OIDC_ISSUER", "https", "http")
@@ -50,7 +52,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if JEVWEB_URL:
     ALLOWED_HOSTS.append(urlsplit(JEVWEB_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [JEVWEB_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = JEVWEB_URL.startswith("https:")
+if JEVWEB_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 86_400
+# The proxy redirects, because hooks follow no redirect. Whether HSTS covers subdomains, or is
+# preloaded, is for the owner of the domain to say.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
 # Browsers share cookies between ports, and developers run other Django sites on localhost.
 SESSION_COOKIE_NAME = "jevweb_session"
 CSRF_COOKIE_NAME = "jevweb_csrf"
@@ -90,6 +98,7 @@ INSTALLED_APPS = [
     "policies",
 ]
 MIDDLEWARE = [
+    "jevweb.observing.observe",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -177,10 +186,13 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "jevweb.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "jevweb.requests": {
+            "level": "INFO" if environment.switch("JEVWEB_LOG_REQUESTS") else "WARNING"
+        },
         "django": {"handlers": [], "level": "WARNING"},
         # Its warnings are 4xx answers, whose paths can hold one-time links.
         "django.request": {"level": "ERROR"},

@@ -8,6 +8,7 @@ from policies.views import errors
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("readyz", health.readyz, name="readyz"),
+    path("metrics", health.metrics, name="metrics"),
     path("jevweb.pyz", download_client, name="client"),
     path("v1/systemone", SystemOneView.as_view(), name="systemone"),
     path("v1/models", ModelsView.as_view(), name="models"),

@@ -156,6 +156,7 @@ ACCOUNT_PAGES = {
 OPEN = {
     "healthz": ("GET", 200),
     "readyz": ("GET", 200),
+    "metrics": ("GET", 404),
     "client": ("GET", 200),
     "api:schema": ("GET", 200),
     "api:docs": ("GET", 200),

@@ -23,6 +23,7 @@ from policies.api.schema import PAGING, page_schema, query_parameters
 from policies.engine.rules import Rule
 from policies.engine.validation import Document, OpenDocument
 from policies.engine.words import Outcome
+from policies.metrics import DECISIONS
 from policies.reports.call_search import CallFilters
 from policies.reports.exceptions import MAX_DAYS
 
@@ -64,6 +65,7 @@ class CallsView(TeamView):
         """Decide a tool call before it runs. A deny is a 200 too."""
         submission = CallSubmission.read(json_body(request))
         call = submit_call(submission, actor=self.actor, received_at=self.received_at)
+        DECISIONS.labels(call.verdict, call.action, call.unavailable_reason).inc()
         return Response(self.render(DecisionSerializer, call))
 
 

@@ -1,9 +1,11 @@
 """Every API error in one shape: `{"error": {"code", "message", "fields"?}}`."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
@@ -13,6 +15,8 @@ from policies.engine.errors import InvalidInputError
 from policies.engine.free_form import TooMuchEvidenceError
 from policies.engine.json_values import JsonObject
 from policies.links import page_url
+
+logger = logging.getLogger(__name__)
 
 
 class RefusedError(exceptions.APIException):
@@ -42,6 +46,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             return Response(error_body("stale_version", str(error)), 412)
         case ConflictError():
             return Response(error_body("conflict", str(error)), 409)
+        case OperationalError() | InterfaceError():
+            logger.error("The database did not answer.", exc_info=error)
+            body = error_body("unavailable", "The database is not answering. Try again shortly.")
+            return Response(body, 503, headers={"Retry-After": "1"})
         case PermissionDenied():
             return Response(error_body("forbidden", str(error)), 403)
         case Http404():

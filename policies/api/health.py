@@ -1,10 +1,12 @@
-"""Probes for load balancers. They need no token and say nothing about any team."""
+"""For load balancers and Prometheus. They say nothing about any team."""
 
 import redis
 from django.conf import settings
 from django.db import DatabaseError
-from django.http import HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from policies.background.waiting import redis_client
 from policies.models import Team
@@ -32,3 +34,13 @@ def readyz(request: HttpRequest) -> JsonResponse:
     if checks["database"] == "down":
         return JsonResponse({"status": "down", **checks}, status=503)
     return JsonResponse({"status": "degraded" if "down" in checks.values() else "ok", **checks})
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.JEVWEB_METRICS_TOKEN:
+        raise Http404
+    wanted = f"Bearer {settings.JEVWEB_METRICS_TOKEN}"
+    if not constant_time_compare(request.headers.get("Authorization", ""), wanted):
+        return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(generate_latest(), content_type=CONTENT_TYPE_LATEST)

@@ -40,6 +40,10 @@ def take_lease(name: str, duration: timedelta) -> bool:
         return Lease.objects.get_or_create(name=name, defaults={"expires_at": now + duration})[1]
 
 
+def ran_lately() -> bool:
+    return Lease.objects.filter(expires_at__gt=timezone.now() - timedelta(minutes=1)).exists()
+
+
 def for_each_team(teams: Iterable[Team], work: Callable[[Team], object]) -> None:
     """One team's trouble must not hold up the others."""
     for team in teams:

@@ -8,7 +8,7 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
-from policies.background import periodic, queue, waiting
+from policies.background import periodic, queue, rate_limit, waiting
 from policies.engine.redaction import warm_up
 
 # Longer than the longest deadline that a policy can set.
@@ -48,6 +48,7 @@ def _start_threads(worker: object) -> None:
     warm_up()
     if settings.REDIS_URL:
         waiting.start_listening()
+        rate_limit.start_sharing()
     else:
         periodic.start_periodic_tasks()
 

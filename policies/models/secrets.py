@@ -5,7 +5,7 @@ import hashlib
 import secrets
 import threading
 
-from cryptography.fernet import Fernet
+from cryptography.fernet import Fernet, MultiFernet
 from django.conf import settings
 from django.contrib.auth.hashers import Argon2PasswordHasher
 from django.utils.crypto import salted_hmac
@@ -55,6 +55,7 @@ def signer() -> Signer:
     return Signer(settings.JEVWEB_SIGNING_KEY)
 
 
-def _cipher() -> Fernet:
-    key = hashlib.sha256(settings.JEVWEB_ENCRYPTION_KEY.encode()).digest()
-    return Fernet(base64.urlsafe_b64encode(key))
+def _cipher() -> MultiFernet:
+    given = [settings.JEVWEB_ENCRYPTION_KEY, *settings.JEVWEB_EARLIER_ENCRYPTION_KEYS]
+    keys = (hashlib.sha256(each.encode()).digest() for each in given)
+    return MultiFernet(Fernet(base64.urlsafe_b64encode(key)) for key in keys)

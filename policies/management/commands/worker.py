@@ -1,3 +1,4 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from celery import current_app
@@ -13,7 +14,16 @@ class Command(BaseCommand):
     help = "Run judgments from Redis, and the periodic tasks."
     requires_system_checks: list[str] = []
 
-    def handle(self, **options: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--check", action="store_true", help="fail unless some worker is at work"
+        )
+
+    def handle(self, *, check: bool, **options: Any) -> None:
+        if check:
+            if not periodic.ran_lately():
+                raise CommandError("No worker has run the periodic tasks in the last minute.")
+            return
         if not settings.REDIS_URL:
             raise CommandError("Set REDIS_URL. Without it, `jevweb serve` runs the tasks itself.")
         database.migrate()
