@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 
-.PHONY: run demo test test-hosts test-sdks lint
+.PHONY: run demo test test-hosts test-sdks test-production bench lint
 
 run: .venv/.run
 	@$(BIN)/jevweb serve $(ARGS)
@@ -20,6 +20,15 @@ test-hosts: .venv/.test
 test-sdks: .venv/.test
 	tests/sdks/install.sh
 	$(BIN)/pytest tests/sdks $(ARGS)
+
+test-production: .venv/.test
+	tests/production/install.sh
+	$(BIN)/pytest tests/production $(ARGS)
+
+bench: .venv/.test
+	benchmarks/install_peers.sh
+	$(BIN)/python -m benchmarks.decisions
+	$(BIN)/python -m benchmarks.scale
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check

@@ -17,6 +17,7 @@ from rest_framework.request import Request  # noqa: E402
 from rest_framework.response import Response  # noqa: E402
 from rest_framework.views import APIView  # noqa: E402
 
+from policies.background import periodic  # noqa: E402
 from policies.management.server import Server  # noqa: E402
 from policies.models import SignInAttempt, Token  # noqa: E402
 from policies.models.secrets import digest_of  # noqa: E402
@@ -41,4 +42,6 @@ urlpatterns = [path("api/v1/calls", BareView.as_view())]
 
 if __name__ == "__main__":
     settings.ROOT_URLCONF = __name__
+    # jevweb's periodic tasks are not part of a bare view.
+    periodic.SCHEDULE.clear()
     Server(f"127.0.0.1:{sys.argv[1]}", lambda port: None).run()

@@ -1,4 +1,4 @@
-"""Callers on keep-alive connections. Bare asyncio, so that they leave the processor to the server."""
+"""Callers on keep-alive connections. Bare asyncio, which leaves the processor to the server."""
 
 import asyncio
 import itertools

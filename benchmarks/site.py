@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,14 @@ def free_port() -> int:
 
 @contextmanager
 def running(
-    command: Sequence[str | Path], env: Mapping[str, str], ready_at: str | None = None
+    command: Sequence[str | Path],
+    env: Mapping[str, str],
+    ready_at: str | None = None,
+    *,
+    quiet: bool = False,
 ) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as process:
+    errors = subprocess.DEVNULL if quiet else None
+    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=errors) as process:
         try:
             while ready_at and not _answers(ready_at):
                 if process.poll() is not None:
@@ -36,9 +42,14 @@ def running(
             process.terminate()
 
 
+@cache
+def _client() -> httpx.Client:
+    return httpx.Client(trust_env=False, timeout=120, headers={"Connection": "close"})
+
+
 def _answers(url: str) -> bool:
     with suppress(OSError), socket.create_connection(("127.0.0.1", httpx.URL(url).port)):
-        return httpx.get(url, trust_env=False, timeout=120, verify=False).is_success
+        return _client().get(url).is_success
     return False
 
 
@@ -70,7 +81,7 @@ class Team:
 
 class Site:
     def __init__(self, folder: Path, **settings: str) -> None:
-        self.port = free_port()
+        self.folder, self.port = folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {
             "JEVWEB_DATA_DIR": str(folder / "data"),

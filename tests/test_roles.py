@@ -140,6 +140,7 @@ TEAM_PAGES = {
     "revoke-invitation": {"POST": LEAD},
     "policy": {"GET": TEAM, "POST": LEAD},
     "import-policy": {"GET": LEAD, "POST": LEAD},
+    "replay-older": {"POST": LEAD},
     "publish-policy": {"POST": LEAD},
     "policy-versions": {"GET": TEAM},
     "policy-version": {"GET": TEAM},

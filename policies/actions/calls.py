@@ -1,7 +1,6 @@
 """Deciding a call, in the order that docs/policy.md describes."""
 
 import time
-from contextlib import ExitStack
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -12,7 +11,7 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import ConflictError
 from policies.actions.judgments import planning
-from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
+from policies.actions.judgments.awaiting import awaited
 from policies.actions.settling import apply_decision, settle_call
 from policies.actions.submissions import CallSubmission, build_call
 from policies.actions.tokens import note_live_call
@@ -23,12 +22,16 @@ from policies.engine.project_policy import read_project_policy
 from policies.engine.redaction import redact_json
 from policies.engine.words import Outcome
 from policies.judges.inspecting import inspect_call
-from policies.models import Call, Judgment
+from policies.models import Call, Judgment, prepared
 from policies.models.packs import gate_questions
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import release_connection, writing
 
 _REPEAT_POLL_SECONDS = 0.03
+_REPEATED = prepared.Select(
+    Call.objects.filter(idempotency_key=prepared.text("key")).defer("content")
+)
+_DECIDED = prepared.Select(Call.objects.filter(pk=prepared.uuid("id")).defer("content"))
 
 
 class AdvisorySubmission(CallSubmission):
@@ -86,20 +89,15 @@ def _decide_new_call(
         reply = primary.reply if primary else None
         return decide(policy, inspection, reply, mode=mode, can_ask=submission.can_ask)
 
-    with ExitStack() as stack:
-        decision = decision_so_far()
-        if primary and primary.status == "pending" and (wants_answers or decision.action is None):
-            claim_a_wait(primary, stack, received_at)
-            decision = decision_so_far()
-        with writing():
-            apply_decision(call, decision, actor=actor)
-            call.save(force_insert=True)
-            planning.save_and_start(judgments)
-            if call.origin == "live":
-                note_live_call(call.token)
-        if primary and primary.deadline_at:
-            await_judgment(primary)
-            call = Call.objects.defer("content").get(pk=call.pk)
+    waits = wants_answers or decision_so_far().action is None
+    with awaited(primary if waits else None, received_at), writing():
+        apply_decision(call, decision_so_far(), actor=actor)
+        prepared.insert(call)
+        planning.save_and_start(judgments)
+        if call.origin == "live":
+            note_live_call(call.token)
+    if primary and primary.deadline_at:
+        call = _DECIDED.all(id=call.pk)[0]
     return call
 
 
@@ -113,10 +111,10 @@ def _live_original(submission: CallSubmission, actor: Actor) -> Call | None:
 
 def _earlier_call(key: str) -> Call | None:
     """The call that this request repeats. If its first caller is still waiting, so does this."""
-    same = Call.objects.filter(idempotency_key=key).defer("content")
-    call = same.first()
+    call = _REPEATED.first(key=key)
     if call is None or call.action:
         return call
+    same = Call.objects.filter(pk=call.pk).defer("content")
     deadline = call.created_at + timedelta(milliseconds=call.policy.deadline_ms)
     polls = int((deadline - timezone.now()).total_seconds() / _REPEAT_POLL_SECONDS)
     with place_to_wait(call.team_id) as may_wait:

@@ -1,6 +1,5 @@
 """The output check: after a call has run, look for a leaked secret and name its failure."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +9,7 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.calls import record_outcome
 from policies.actions.judgments import planning
-from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
+from policies.actions.judgments.awaiting import awaited
 from policies.engine.content import gate_state
 from policies.engine.output_check import (
     OUTPUT_QUESTIONS,
@@ -86,16 +85,13 @@ def _consult(
     """The primary judge's class where it has one in time, and otherwise the built-in judge's."""
     primary = judgments[0] if judgments else None
     waits = check.call.mode == "enforce" or check.call.origin == "advisory"
-    with ExitStack() as stack:
-        if primary and primary.status == "pending" and waits:
-            claim_a_wait(primary, stack, received_at)
+    with awaited(primary if waits else None, received_at):
         if not _save(check, advice, judgments, actor):
             return advice
-        if primary and primary.deadline_at:
-            await_judgment(primary)
-            primary.refresh_from_db(fields=["answers", "late"])
-    if primary and primary.answers and not primary.late:
-        answer = primary.answers["failure_class"]
+    if primary and primary.deadline_at:
+        primary.refresh_from_db(fields=["answers", "late"])
+    if primary and (answers := primary.answers_in_time):
+        answer = answers["failure_class"]
         advice = advise_on_failure(check.call.policy.output, answer["choice"], answer["confidence"])
         with writing():
             _note_advice(check, advice)

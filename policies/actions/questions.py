@@ -1,6 +1,5 @@
 """Free-form typed questions, put to the primary judge under the team's consent and budget."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,7 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import ConflictError
 from policies.actions.judgments import planning
-from policies.actions.judgments.awaiting import await_judgment, claim_a_wait
+from policies.actions.judgments.awaiting import awaited
 from policies.engine.free_form import RedactedQuestions, check_size
 from policies.engine.policy import Policy
 from policies.engine.questions import Answers, Questions
@@ -41,23 +40,19 @@ def ask_questions(
         member=actor.member, policy_version=actor.team.policy_version, purpose="questions"
     )
     planning.address_to(primary, judgment, state, redacted.questions)
-    with ExitStack() as stack:
-        if judgment.status == "pending":
-            claim_a_wait(judgment, stack, received_at)
-        with writing():
-            planning.save_and_start([judgment])
-            audit.record(
-                "questions.asked",
-                judgment.pk,
-                actor=actor,
-                judge=primary.judge.name,
-                questions=len(questions),
-                cached=judgment.cached,
-                unavailable_reason=judgment.unavailable_reason or None,
-            )
-        if judgment.deadline_at:
-            await_judgment(judgment)
-            judgment = Judgment.objects.defer("payload").get(pk=judgment.pk)
+    with awaited(judgment, received_at), writing():
+        planning.save_and_start([judgment])
+        audit.record(
+            "questions.asked",
+            judgment.pk,
+            actor=actor,
+            judge=primary.judge.name,
+            questions=len(questions),
+            cached=judgment.cached,
+            unavailable_reason=judgment.unavailable_reason or None,
+        )
+    if judgment.deadline_at:
+        judgment = Judgment.objects.defer("payload").get(pk=judgment.pk)
     answers = judgment.answers_in_time
     return Consultation(judgment, answers and redacted.restore(answers))
 

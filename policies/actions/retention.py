@@ -108,7 +108,8 @@ def _purge_batch(
     now = timezone.now()
     details = {"calls": list(map(str, call_ids)), "questions": len(question_ids)}
     if actor:
-        entry = audit.record(CONTENT_PURGED, team.pk, actor=actor, why="erased", **details)
+        entry = audit.entry_for(CONTENT_PURGED, team.pk, actor=actor, why="erased", **details)
+        entry.save()
     else:
         entry = audit.record_for_site(
             CONTENT_PURGED, team.pk, team=team, user=None, why="retention", **details

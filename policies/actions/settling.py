@@ -8,7 +8,7 @@ from policies.actions import audit
 from policies.actions.approvals import request_approval, use_approval
 from policies.actions.review.sampling import draw_for_review
 from policies.engine.decision import Decision, PrimaryReply, Reason, decide
-from policies.models import Call
+from policies.models import Call, prepared
 
 _REASON_CHARS = 300
 _DECIDED_FIELDS = (
@@ -24,6 +24,13 @@ _DECIDED_FIELDS = (
     "review_probability",
     "review_order",
     "review_item",
+)
+
+_LOCKED_IF_PENDING = prepared.Select(
+    Call.objects.select_for_update(of=("self",), no_key=True)
+    .select_related("member__user", "member__team", "token")
+    .defer("content")
+    .filter(pk=prepared.uuid("id"), verdict="pending")
 )
 
 
@@ -63,20 +70,14 @@ def apply_decision(call: Call, decision: Decision, *, actor: Actor) -> None:
 
 def settle_call(call_id: UUID, primary: PrimaryReply) -> bool:
     """Call this inside a transaction. The judge and the deadline race, and the first one counts."""
-    call = (
-        Call.objects.select_for_update(of=("self",), no_key=True)
-        .select_related("member__user", "member__team", "token")
-        .defer("content")
-        .filter(pk=call_id, verdict="pending")
-        .first()
-    )
+    call = _LOCKED_IF_PENDING.first(id=call_id)
     if call is None:
         return False
     decision = decide(
         call.policy, call.read_inspection(), primary, mode=call.decided_in, can_ask=call.can_ask
     )
     apply_decision(call, decision, actor=Actor(call.member, call.token))
-    call.save(update_fields=_DECIDED_FIELDS)
+    prepared.save(call, _DECIDED_FIELDS)
     return True
 
 

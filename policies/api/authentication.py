@@ -5,8 +5,17 @@ from rest_framework.request import Request
 
 from policies.access import Actor
 from policies.actions.tokens import note_use
-from policies.models import Token, User
+from policies.models import Token, User, prepared
 from policies.models.secrets import digest_of
+
+_TOKEN = prepared.Select(
+    Token.objects.filter(digest=prepared.text("digest"), revoked_at=None, member__removed_at=None)
+    .select_related("member__user", "member__team", "device")
+    .only(
+        *("kind", "name", "last_used_at", "device__last_call_at", "member__role"),
+        *("member__user__email", "member__team__slug", "member__team__policy_version"),
+    )
+)
 
 
 class BearerAuthentication(BaseAuthentication):
@@ -17,14 +26,11 @@ class BearerAuthentication(BaseAuthentication):
                 "Send a token as Authorization: Bearer. Create one on the Tokens page.",
                 code="not_authenticated",
             )
-        try:
-            token = Token.objects.select_related("member__user", "member__team", "device").get(
-                digest=digest_of(secret.strip()), revoked_at=None, member__removed_at=None
-            )
-        except Token.DoesNotExist:
+        token = _TOKEN.first(digest=digest_of(secret.strip()))
+        if token is None:
             raise AuthenticationFailed(
                 "This token is unknown or has been revoked.", code="invalid_token"
-            ) from None
+            )
         note_use(token)
         return token.member.user, Actor(token.member, token)
 

@@ -1,5 +1,6 @@
 """What every API view shares: the actor, the right that each method needs, and paging."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
@@ -17,6 +18,17 @@ from policies.access import Actor, Right
 from policies.api.throttling import count_request
 from policies.links import site_url
 from policies.reports.paging import page_of, page_size
+
+_this_thread = threading.local()
+
+
+def _for_this_thread(kind: type[BaseSerializer[Any]], request: Request) -> BaseSerializer[Any]:
+    """Making a serializer copies all its fields, which takes longer than using it."""
+    made: dict[Any, BaseSerializer[Any]] = vars(_this_thread)
+    if kind not in made:
+        made[kind] = kind(context={})
+    made[kind].context["request"] = request
+    return made[kind]
 
 
 class _AlwaysJson(BaseContentNegotiation):
@@ -48,7 +60,12 @@ class TeamView(APIView):
             self.actor.require(self.rights[request.method])
 
     def render(self, serializer: type[BaseSerializer[Any]], instance: Any) -> Any:
-        return serializer(context={"request": self.request}).to_representation(instance)
+        made = _for_this_thread(serializer, self.request)
+        try:
+            return made.to_representation(instance)
+        finally:
+            # Or each idle thread would keep a request's body.
+            made.context.clear()
 
     def page(
         self, serializer: type[BaseSerializer[Any]], rows: QuerySet[Any], by: str = "created_at"

@@ -28,6 +28,7 @@ from policies.reports.trial import Trial, try_call
 
 class Draft(Document):
     policy: SkipValidation[Policy]
+    cursor: str | None = None
 
 
 class TrialRequest(Document):
@@ -49,8 +50,8 @@ class TrialSerializer(serializers.Serializer[Trial]):
 
 
 class ChangedCallSerializer(serializers.Serializer[Changed]):
-    id = serializers.UUIDField(source="call.pk")
-    summary = serializers.CharField(source="call.summary")
+    id = serializers.UUIDField()
+    summary = serializers.CharField()
     before = RulingSerializer()
     after = RulingSerializer()
     exact = serializers.BooleanField()
@@ -65,6 +66,7 @@ class ReplaySerializer(serializers.Serializer[Replay]):
     days = serializers.IntegerField()
     replayed = serializers.IntegerField()
     left_out = serializers.IntegerField()
+    next = serializers.CharField(allow_null=True, help_text="The `cursor` for those left out.")
     inexact = serializers.IntegerField()
     doubts = serializers.DictField(child=serializers.IntegerField())
     interruptions_before = serializers.IntegerField()
@@ -108,14 +110,14 @@ class ReplayView(TeamView):
     @extend_schema(request=Draft, responses=PreviewSerializer)
     def post(self, request: Request) -> Response:
         """Check a draft, and replay the team's stored calls under it."""
-        team = self.actor.team
-        draft = check_policy(team, Draft.read(json_body(request)).policy)
+        team, given = self.actor.team, Draft.read(json_body(request))
+        draft = check_policy(team, given.policy)
         preview = {
             "version": team.policy_version,
             "changes": [
                 change._asdict() for change in changes_between(current_policy(team), draft)
             ],
             "warnings": policy_warnings(team, draft),
-            "replay": replay_draft(team, draft),
+            "replay": replay_draft(team, draft, given.cursor),
         }
         return Response(self.render(PreviewSerializer, preview))

@@ -91,7 +91,7 @@ def drain(*, cancel: bool = False) -> None:
 
 
 def _apply(task: str, arguments: tuple[str, ...]) -> None:
-    current_app.tasks[task].apply(arguments, throw=True)
+    current_app.tasks[task](*arguments)
 
 
 def _publish(

@@ -58,7 +58,9 @@ def _share(window: _Window) -> None:
     key, batch = f"jevweb:requests:{window.number}", redis_client().pipeline()
     for caller, count in ours.items():
         batch.hincrby(key, caller, count)
-    totals = batch.expire(key, 2 * _WINDOW_SECONDS).hgetall(key).execute()[-1]
+    batch.expire(key, 2 * _WINDOW_SECONDS)
+    batch.hgetall(key)
+    totals = batch.execute()[-1]
     with _lock:
         for name, total in totals.items():
             caller = name.decode()

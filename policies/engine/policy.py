@@ -75,6 +75,10 @@ class Budget(Document):
     daily_calls: Annotated[int, Field(ge=0, le=10**9)] | None = None
     daily_usd: Annotated[float, Field(ge=0, le=10**9)] | None = None
 
+    @property
+    def is_limited(self) -> bool:
+        return self.daily_calls is not None or self.daily_usd is not None
+
 
 class Review(Document):
     sample_rate: Probability = 0.05

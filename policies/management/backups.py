@@ -63,7 +63,7 @@ def load(lines: Iterator[str]) -> int:
 
 def _insert(lines: Iterable[str], models: dict[str, type[Model]]) -> int:
     rows: list[Model] = []
-    model, columns, count, chars = Model, [], 0, 0
+    model, columns, count, chars = Model, list[str](), 0, 0
     for line in lines:
         value = json.loads(line)
         if rows and (isinstance(value, dict) or chars > _CHARS_AT_ONCE):

@@ -1,6 +1,9 @@
+from functools import cache
+
 from django.db import models
 
 from policies.engine.disclosure import JudgeDisclosure
+from policies.models import prepared
 from policies.models.base import JsonText, Record
 from policies.models.judges import Judge
 from policies.models.people import Membership
@@ -22,5 +25,11 @@ class Consent(Record):
     def covering(
         cls, member: Membership, judge: Judge, wanted: JudgeDisclosure
     ) -> "Consent | None":
-        given = cls.objects.filter(member=member, judge=judge, withdrawn_at=None)
+        given = _standing().all(member=member.pk, judge=judge.pk)
         return next((consent for consent in given if consent.covers(wanted)), None)
+
+
+@cache
+def _standing() -> prepared.Select[Consent]:
+    given = Consent.objects.filter(member=prepared.uuid("member"), judge=prepared.uuid("judge"))
+    return prepared.Select(given.filter(withdrawn_at=None))

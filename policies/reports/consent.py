@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from policies.access import Actor, Right, members_of
 from policies.engine.disclosure import JudgeDisclosure, disclosure_digest
 from policies.engine.policy import JudgeRole, Policy
-from policies.models import Consent, Judge, Judgment, Membership, Team
+from policies.models import Consent, Judge, Judgment, Membership, Team, prepared
 from policies.models.policy_versions import current_policy
+
+_NAMED = prepared.Select(
+    Judge.objects.filter(
+        Q(name=prepared.text("primary")) | Q(name=prepared.text("challenger")),
+        team=prepared.uuid("team"),
+    ).order_by("created_at")
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ def judges_by_role(team: Team, policy: Policy) -> dict[JudgeRole, Judge]:
     if not names:
         return {}
     # An old version can name a judge that was removed since. The newest of a name is the live one.
-    named = Judge.objects.filter(team=team, name__in=names.values()).order_by("created_at")
+    named = _NAMED.all(team=team.pk, **dict(policy.judges))
     by_name = {judge.name: judge for judge in named}
     return {role: by_name[name] for role, name in names.items()}
 

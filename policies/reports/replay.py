@@ -1,40 +1,33 @@
-"""Deciding stored calls again under another policy, from stored answers alone."""
+"""What a draft policy would have changed, a slice of the recent calls at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Literal, NamedTuple, TypeAlias
+from uuid import UUID
 
-from django.db.models import Prefetch, QuerySet
+from django.core import signing
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
-from policies.engine.decision import Decision, PrimaryReply, decide
-from policies.engine.errors import UnanalysableError
-from policies.engine.inspection import Inspection, MatchedRule
+from policies.engine.decision import Decision
+from policies.engine.errors import InvalidInputError
 from policies.engine.policy import Policy
-from policies.engine.rules import Rule
-from policies.engine.shell import parse_call
 from policies.engine.words import Action, strictest
 from policies.models import Call, Judgment, Team
 from policies.models.policy_versions import current_policy
+from policies.reports.replayer import Doubt, Replayed, Replayer, replayable
 
 REPLAY_DAYS = 30
-MAX_REPLAYED = 5000
+SLICE = 5000
 _MAX_EXAMPLES = 25
-
-Doubt: TypeAlias = Literal["redacted", "no_answer", "other_terms"]
-
-
-class Replayed(NamedTuple):
-    decision: Decision
-    # Why this may not be what would have happened.
-    doubt: Doubt | None
 
 
 @dataclass(frozen=True)
 class Changed:
-    call: Call
+    id: UUID
+    summary: str
     before: Decision
     after: Decision
     exact: bool
@@ -48,8 +41,8 @@ class Direction:
 
     def add(self, changed: Changed) -> None:
         self.count += 1
-        shown = (example.call.summary for example in self.examples)
-        if len(self.examples) < _MAX_EXAMPLES and changed.call.summary not in shown:
+        shown = (example.summary for example in self.examples)
+        if len(self.examples) < _MAX_EXAMPLES and changed.summary not in shown:
             self.examples.append(changed)
 
 
@@ -57,8 +50,9 @@ class Direction:
 class Replay:
     days: int = REPLAY_DAYS
     replayed: int = 0
-    # Calls of the period beyond `MAX_REPLAYED`.
+    # The period's older calls, and the cursor for the next slice of them.
     left_out: int = 0
+    next: str | None = None
     interruptions_before: int = 0
     interruptions_after: int = 0
     stricter: Direction = field(default_factory=Direction)
@@ -70,108 +64,63 @@ class Replay:
         return self.doubts.total()
 
 
-class Replayer:
-    """Replays calls under one policy. Each call keeps its own time, person and repository."""
-
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._rules = {rule.id: rule for rule in policy.rules}
-        self._unchanged_since: dict[int, set[str]] = {}
-
-    def replay(self, call: Call) -> Replayed:
-        policy = self._policy
-        inspection, doubt = self._inspect(call)
-        mode = policy.mode_for(call.member.user.email)
-        decision = decide(policy, inspection, None, mode=mode, can_ask=call.can_ask)
-        if decision.verdict == "pending":
-            reply, reply_doubt = self._stored_reply(call)
-            decision = decide(policy, inspection, reply, mode=mode, can_ask=call.can_ask)
-            doubt = doubt or reply_doubt
-        return Replayed(decision, doubt)
-
-    def _inspect(self, call: Call) -> tuple[Inspection, Doubt | None]:
-        stored, unchanged = call.read_inspection(), self._unchanged_rules(call)
-        kept = [
-            self._rules[rule.id]
-            for rule in stored.rules
-            if rule.source == "rule" and rule.id in unchanged
-        ]
-        doubt: Doubt | None = None
-        if len(unchanged) == len(self._rules) == len(call.policy.rules):
-            matched = kept
-        elif call.redacted:
-            # The stored matches saw the text that redaction has since removed.
-            objecting = [rule for rule in kept if rule.action != "allow"]
-            again = self._match(call)
-            matched = objecting + [
-                rule for rule in again if rule.action == "allow" or rule.id not in unchanged
-            ]
-            doubt = "redacted"
-        else:
-            matched = self._match(call)
-        of_project = [rule for rule in stored.rules if rule.source == "project_rule"]
-        return replace(stored, rules=(*map(MatchedRule.of_team, matched), *of_project)), doubt
-
-    def _unchanged_rules(self, call: Call) -> set[str]:
-        if call.policy_version not in self._unchanged_since:
-            self._unchanged_since[call.policy_version] = {
-                then.id
-                for then in call.policy.rules
-                if (now := self._rules.get(then.id)) and now.conditions == then.conditions
-            }
-        return self._unchanged_since[call.policy_version]
-
-    def _match(self, call: Call) -> list[Rule]:
-        if not self._rules:
-            return []
-        tool_call = call.read_tool_call()
-        try:
-            script = parse_call(tool_call) if call.tool == "bash" else None
-        except UnanalysableError:
-            script = None
-        return self._policy.rule_set.matching(tool_call, script, call.created_at)
-
-    def _stored_reply(self, call: Call) -> tuple[PrimaryReply, Doubt | None]:
-        """A challenger's answers serve too, which is how a lead previews promoting it."""
-        policy, then = self._policy, call.policy
-        for judgment in call.judgments.all():
-            if judgment.judge.name == policy.judges.primary and judgment.reply is not None:
-                same_terms = (policy.disclosure, policy.gate.pack) == (
-                    then.disclosure,
-                    then.gate.pack,
-                ) and (
-                    isinstance(judgment.reply, dict)
-                    or (policy.deadline_ms, policy.budget) == (then.deadline_ms, then.budget)
-                )
-                return judgment.reply, None if same_terms else "other_terms"
-        return None, "no_answer"
-
-
-def replayable(calls: QuerySet[Call]) -> Iterator[Call]:
-    answers = Judgment.objects.filter(purpose="gate").select_related("judge").defer("payload")
-    with_answers = calls.select_related("member__user").prefetch_related(
-        Prefetch("judgments", answers)
-    )
-    return with_answers.iterator(chunk_size=200)
-
-
-def replay_draft(team: Team, draft: Policy) -> Replay:
+def replay_draft(team: Team, draft: Policy, cursor: str | None = None) -> Replay:
     """Against the policy in force rather than history, so that each change is the draft's doing."""
-    since = timezone.now() - timedelta(days=REPLAY_DAYS)
-    calls = (
-        team.calls.filter(occurred_at__gte=since, purged_at=None)
-        .exclude(origin="test")
-        .order_by("-occurred_at")
+    calls, remaining = _calls_after(team, cursor)
+    replayers = Replayer(current_policy(team)), Replayer(draft)
+    rows = list(
+        calls.annotate(
+            seen=Cast("inspection", TextField()),
+            judged=Exists(Judgment.objects.filter(call=OuterRef("pk"))),
+        ).values_list("pk", "summary", "policy_version", "judged", "member", "can_ask", "seen")[
+            :SLICE
+        ]
     )
-    in_force, drafted, result = Replayer(current_policy(team)), Replayer(draft), Replay()
-    for call in replayable(calls[:MAX_REPLAYED]):
-        _count(result, call, in_force.replay(call), drafted.replay(call))
-    if result.replayed == MAX_REPLAYED:
-        result.left_out = calls.count() - MAX_REPLAYED
+    versions = {row[2] for row in rows}
+    same_rules = {n for n in versions if all(each.keeps_rules_of(team.pk, n) for each in replayers)}
+    # Most calls differ only in text that decides nothing, so one of each kind is replayed.
+    first_of_kind: dict[Hashable, UUID] = {}
+    stand_ins = [
+        first_of_kind.setdefault(
+            pk if judged or version not in same_rules else (version, *rest), pk
+        )
+        for pk, _, version, judged, *rest in rows
+    ]
+    replayed = {
+        call.pk: [each.replay(call) for each in replayers]
+        for call in replayable(list(first_of_kind.values()))
+        if not call.purged_at
+    }
+    result = Replay(left_out=max(0, remaining - len(rows)) if len(rows) == SLICE else 0)
+    for (pk, summary, *_), stand_in in zip(rows, stand_ins, strict=True):
+        if stand_in in replayed:
+            _count(result, (pk, summary), *replayed[stand_in])
+    if result.left_out:
+        last = Call.objects.only("occurred_at").get(pk=rows[-1][0])
+        result.next = _signer().sign_object([str(last.occurred_at), str(last.pk), result.left_out])
     return result
 
 
-def _count(result: Replay, call: Call, before: Replayed, after: Replayed) -> None:
+def _calls_after(team: Team, cursor: str | None) -> tuple[QuerySet[Call], int]:
+    since = timezone.now() - timedelta(days=REPLAY_DAYS)
+    calls = team.calls.filter(occurred_at__gte=since, purged_at=None).exclude(origin="test")
+    calls = calls.order_by("-occurred_at", "-pk")
+    if not cursor:
+        return calls, calls.count()
+    try:
+        moment, last_id, remaining = _signer().unsign_object(cursor)
+    except signing.BadSignature:
+        raise InvalidInputError({"cursor": "Use `next` from the slice before."}) from None
+    return calls.filter(
+        Q(occurred_at__lt=moment) | Q(pk__lt=last_id), occurred_at__lte=moment
+    ), remaining
+
+
+def _signer() -> signing.Signer:
+    return signing.Signer(salt="jevweb.replay")
+
+
+def _count(result: Replay, call: tuple[UUID, str], before: Replayed, after: Replayed) -> None:
     result.replayed += 1
     result.interruptions_before += before.decision.action in ("ask", "deny")
     result.interruptions_after += after.decision.action in ("ask", "deny")
@@ -186,5 +135,5 @@ def _count(result: Replay, call: Call, before: Replayed, after: Replayed) -> Non
     for was, becomes in pairs:
         if was and becomes and was != becomes:
             direction = result.stricter if strictest(was, becomes) == becomes else result.looser
-            direction.add(Changed(call, old, new, exact=doubt is None))
+            direction.add(Changed(*call, old, new, exact=doubt is None))
             return

@@ -69,6 +69,7 @@ _team_pages: list[URLPattern | URLResolver] = [
     path("policy", editor.edit, name="policy"),
     path("policy/import", importing.import_settings, name="import-policy"),
     path("policy/publish", publishing.publish, name="publish-policy"),
+    path("policy/replay", publishing.replay_older, name="replay-older"),
     path("policy/payload", previews.payload, name="sample-payload"),
     path("policy/try", previews.trial, name="try-call"),
     path("policy/versions", history.versions, name="policy-versions"),

@@ -1,10 +1,13 @@
+import html
+import re
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policies.background import queue
 from policies.models import Call
 from policies.models.policy_versions import current_policy
-from policies.reports.replay import Replayer, replayable
+from policies.reports.replayer import Replayer, replayable
 from tests.support.cast import ok
 from tests.support.system_one import Reply
 
@@ -71,7 +74,7 @@ def test_replaying_a_version_reproduces_its_live_decisions(
         Call.objects.filter(policy_version=version),
     )
     assert calls.filter(redacted=True).count() == 3
-    for call in replayable(calls):
+    for call in replayable([each.pk for each in calls]):
         decision, doubt = replayer.replay(call)
         live = (call.verdict, call.action, call.would, [reason["text"] for reason in call.reasons])
         again = (
@@ -146,3 +149,15 @@ def test_a_tried_call_shows_the_payload_that_a_live_one_sends(lead, judge):
     )
     lead.agent.post("calls", call)
     assert tried["payloads"] == {"jev": judge.requests[0]}
+
+
+def test_older_calls_are_replayed_a_slice_at_a_time(lead, monkeypatch):
+    monkeypatch.setattr("policies.reports.replay.SLICE", 2)
+    for command in ("rm -rf ~", "rm -rf ~", "ls 1", "ls 2", "rm -rf ~"):
+        lead.bash(command)
+    page = lead.submit("policy", draft='{"mode": "enforce"}').text
+    assert "3 older calls" in page
+    for shown in ("So far, of 4 calls: 2 stricter", "In all, of 5 calls: 3 stricter"):
+        carried = dict(re.findall(r'name="(\w+)" value="(.*?)"', page))
+        page = lead.submit("replay-older", **{k: html.unescape(v) for k, v in carried.items()}).text
+        assert shown in page

@@ -1,6 +1,7 @@
 """The caller's side of a judgment. The web process owns the deadline, whatever the task does."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -10,38 +11,56 @@ from policies.actions.settling import settle_call
 from policies.background import queue
 from policies.background.waiting import expecting, place_to_wait
 from policies.engine.words import UnavailableReason
-from policies.models import Judgment
+from policies.models import Judgment, prepared
 from policies.models.transactions import release_connection, writing
 
+_UNFINISHED = prepared.Select(
+    Judgment.objects.filter(pk=prepared.uuid("id"), status="pending").only("id")
+)
 
-def claim_a_wait(judgment: Judgment, stack: ExitStack, received_at: datetime) -> None:
-    """Mark an unsaved judgment as waited for, or give it up if too many callers wait already."""
-    if stack.enter_context(place_to_wait(judgment.member.team_id)):
-        judgment.deadline_at = received_at + timedelta(milliseconds=judgment.policy.deadline_ms)
-    else:
-        judgment.payload = None
-        judgment.give_up("overload", "Too many callers were waiting for a judge already.")
+_GIVE_UP_UNCLAIMED = prepared.Update(
+    Judgment.objects.filter(pk=prepared.uuid("id"), status="pending", lease=None),
+    status="unavailable",
+    unavailable_reason=prepared.text("reason"),
+    detail=prepared.text("detail"),
+    finished_at=prepared.moment("now"),
+    payload=None,
+    questions=None,
+)
 
 
-def await_judgment(judgment: Judgment) -> None:
-    """Start a committed judgment, and return by its deadline with its call settled."""
+@contextmanager
+def awaited(judgment: Judgment | None, received_at: datetime) -> Iterator[None]:
+    """Save the judgment inside this. Leaving starts it, and returns by its deadline.
+
+    If too many callers wait already, it is given up on the way in.
+    """
+    if judgment is None or judgment.status != "pending":
+        yield
+        return
+    with place_to_wait(judgment.member.team_id) as has_place:
+        if has_place:
+            judgment.deadline_at = received_at + timedelta(milliseconds=judgment.policy.deadline_ms)
+        else:
+            judgment.payload = judgment.questions = None
+            judgment.give_up("overload", "Too many callers were waiting for a judge already.")
+        yield
+        if has_place and not judgment._state.adding:
+            _wait_for(judgment)
+
+
+def _wait_for(judgment: Judgment) -> None:
     assert judgment.deadline_at is not None
     release_connection()
     with expecting(judgment.pk) as finished:
         queue.start_waited(RUN_JUDGMENT, str(judgment.pk), if_unsent=finished.set)
         woken = finished.wait((judgment.deadline_at - timezone.now()).total_seconds())
 
-    unfinished = Judgment.objects.filter(pk=judgment.pk, status="pending")
-    if woken and not unfinished.exists():
+    if woken and not _UNFINISHED.first(id=judgment.pk):
         return
     reason: UnavailableReason = "error" if woken else "deadline"
     with writing():
-        unfinished.filter(lease=None).update(
-            status="unavailable",
-            unavailable_reason=reason,
-            detail="Redis did not take the task." if woken else "No worker took the task in time.",
-            finished_at=timezone.now(),
-            payload=None,
-        )
+        detail = "Redis did not take the task." if woken else "No worker took the task in time."
+        _GIVE_UP_UNCLAIMED.run(id=judgment.pk, reason=reason, detail=detail, now=timezone.now())
         if judgment.call_id and judgment.decides:
             settle_call(judgment.call_id, reason)

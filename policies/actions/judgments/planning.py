@@ -11,7 +11,7 @@ from policies.background import queue
 from policies.engine.disclosure import disclose
 from policies.engine.json_values import JsonObject, canonical, compact
 from policies.engine.questions import Questions
-from policies.models import Call, Judgment
+from policies.models import Call, Judgment, prepared
 from policies.models.judgments import Purpose
 from policies.reports.consent import JudgeConsent, consent_status
 
@@ -69,6 +69,6 @@ def address_to(
 def save_and_start(judgments: list[Judgment]) -> None:
     """Call this inside a transaction. A judgment that a caller waits for is left to that caller."""
     for judgment in judgments:
-        judgment.save(force_insert=True)
+        prepared.insert(judgment)
         if judgment.status == "pending" and judgment.deadline_at is None:
             queue.start_after_commit(RUN_JUDGMENT, str(judgment.pk))

@@ -9,9 +9,18 @@ from datetime import timedelta
 from django.utils import timezone
 
 from policies.judges.replies import Answered, Failed
-from policies.models import Judgment
+from policies.models import Judgment, prepared
 
 SharedResult = Future[Answered | Failed | None]
+
+_NEWEST_ANSWERED = prepared.Select(
+    Judgment.objects.filter(
+        cache_key=prepared.text("key"), finished_at__gt=prepared.moment("since"), cached=False
+    )
+    .exclude(answers=None)
+    .only("answers", "model")
+    .order_by("-finished_at")[:1]
+)
 
 _lock = threading.Lock()
 _under_way: dict[str, SharedResult] = {}
@@ -22,8 +31,7 @@ def cached_judgment(cache_key: str, seconds: int) -> Judgment | None:
     if not seconds:
         return None
     since = timezone.now() - timedelta(seconds=seconds)
-    recent = Judgment.objects.filter(cache_key=cache_key, finished_at__gt=since, cached=False)
-    return recent.exclude(answers=None).only("answers", "model").order_by("-finished_at").first()
+    return _NEWEST_ANSWERED.first(key=cache_key, since=since)
 
 
 @contextmanager

@@ -12,12 +12,18 @@ from policies.actions.judges import note_answering_model
 from policies.actions.judgments import budget
 from policies.actions.judgments.planning import RUN_JUDGMENT
 from policies.actions.judgments.reuse import cached_judgment, shared_request
-from policies.actions.judgments.sending import LATE_ANSWER_SECONDS, TOO_LATE, consent_refusal, send
+from policies.actions.judgments.sending import (
+    LATE_ANSWER_SECONDS,
+    TOO_LATE,
+    consent_refusal,
+    lock_if_leased,
+    send,
+)
 from policies.actions.settling import settle_call
 from policies.background import queue
 from policies.background.waiting import announce_finished
 from policies.judges.replies import Answered, Failed, Usage
-from policies.models import Call, Judgment
+from policies.models import Call, Judgment, prepared
 from policies.models.transactions import release_connection, writing
 
 logger = logging.getLogger(__name__)
@@ -27,14 +33,24 @@ _RESUMED_AT_ONCE = 500
 # Other failures belong to one person or one deadline, so each call finds out for itself.
 _SHARED_FAILURES = ("error", "invalid_answer", "insufficient")
 
+_RESULT_FIELDS = (
+    "status", "finished_at", "answers", "model", "cached", "late", "unavailable_reason", "detail",
+    "refused_with", "input_tokens", "output_tokens", "cost_usd", "latency_ms", "questions",
+    "payload",
+)  # fmt: skip
+
+_pending = Judgment.objects.filter(pk=prepared.uuid("id"), status="pending")
+_PENDING = prepared.Select(_pending.select_related("judge", "member__user", "member__team"))
+_CLAIM = prepared.Update(
+    _pending.filter(Q(lease=None) | Q(lost_at__lte=prepared.moment("now"))),
+    lease=prepared.uuid("lease"),
+    lost_at=prepared.moment("lost_at"),
+)
+
 
 def run_judgment(judgment_id: UUID) -> Judgment | None:
     """Safe to run twice: only the holder of the lease gets anywhere."""
-    judgment = (
-        Judgment.objects.filter(pk=judgment_id, status="pending")
-        .select_related("judge", "member__user", "member__team")
-        .first()
-    )
+    judgment = _PENDING.first(id=judgment_id)
     if judgment is None:
         return None
     seconds = judgment.policy.deadline_ms / 1000
@@ -55,12 +71,9 @@ def resume_lost_judgments() -> None:
 def _claim(judgment: Judgment, seconds: float) -> bool:
     now = timezone.now()
     judgment.lease = uuid4()
-    free = Judgment.objects.filter(
-        Q(lease=None) | Q(lost_at__lte=now), pk=judgment.pk, status="pending"
-    )
     lost_at = now + timedelta(seconds=seconds + _LEASE_MARGIN_SECONDS)
     with writing():
-        return bool(free.update(lease=judgment.lease, lost_at=lost_at))
+        return bool(_CLAIM.run(id=judgment.pk, now=now, lease=judgment.lease, lost_at=lost_at))
 
 
 def _obtain_and_finish(judgment: Judgment, deadline: float) -> None:
@@ -106,13 +119,12 @@ def _finish(
         _note_usage(judgment, usage)
 
     with writing():
-        leased = Judgment.objects.filter(pk=judgment.pk, status="pending", lease=judgment.lease)
-        if not leased.select_for_update(no_key=True).exists():
+        if not lock_if_leased(judgment):
             logger.warning("Judgment %s outlived its lease, and another task has it.", judgment.pk)
             return
         if judgment.call_id and judgment.decides:
             _settle(judgment, judgment.call_id)
-        judgment.save()
+        prepared.save(judgment, _RESULT_FIELDS)
         if usage and judgment.sent_at:
             answered = judgment.status == "answered"
             budget.charge(

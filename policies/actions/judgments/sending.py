@@ -10,11 +10,10 @@ from django.utils import timezone
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.judgments import budget
-from policies.engine.policy import Budget
 from policies.judges.exchange import exchange
 from policies.judges.outbound import client_for_thread
 from policies.judges.replies import Answered, Failed, Received
-from policies.models import Judgment
+from policies.models import Judgment, prepared
 from policies.models.policy_versions import current_policy
 from policies.models.secrets import decrypt
 from policies.models.transactions import release_connection, writing
@@ -32,6 +31,18 @@ _MAX_ATTEMPTS = 3
 _FIRST_PAUSE_SECONDS = 0.1
 _BUDGET_POLL_SECONDS = 0.05
 _BUDGET_BUSY = Failed("budget", "Requests under way may use up what is left of today's budget.")
+
+
+_this = Judgment.objects.filter(pk=prepared.uuid("id"))
+_CONSENTED = prepared.Select(_this.filter(consent__withdrawn_at=None, purged_at=None).only("id"))
+_LOCK = prepared.Update(
+    _this.filter(status="pending", lease=prepared.uuid("lease")), lease=prepared.uuid("lease")
+)
+
+
+def lock_if_leased(judgment: Judgment) -> bool:
+    """Call this inside a transaction. False if it is finished, or another task has taken it."""
+    return bool(_LOCK.run(id=judgment.pk, lease=judgment.lease))
 
 
 def send(judgment: Judgment, deadline: float) -> Answered | Failed:
@@ -75,8 +86,7 @@ def _request(judgment: Judgment, api_key: str, deadline: float) -> Received | Fa
 
 def consent_refusal(judgment: Judgment) -> Failed | None:
     # Erasing the content withdraws it too.
-    standing = Judgment.objects.filter(pk=judgment.pk, consent__withdrawn_at=None, purged_at=None)
-    if not standing.exists():
+    if not _CONSENTED.first(id=judgment.pk):
         return Failed("no_consent", "Consent was withdrawn before the request was sent.")
     if judgment.judge.url != judgment.destination:
         return Failed("no_consent", "The judge's address changed before the request was sent.")
@@ -109,12 +119,10 @@ def _begin_attempt(judgment: Judgment) -> Failed | None:
     member = judgment.member
     limits = current_policy(member.team).budget
     with writing():
-        if limits != Budget():
+        if limits.is_limited:
             member.team.lock()
         # Before the day's usage, which is the order in which finishing locks them.
-        if not Judgment.objects.filter(pk=judgment.pk, lease=judgment.lease).update(
-            lease=judgment.lease
-        ):
+        if not lock_if_leased(judgment):
             return Failed("error", "Another task has taken this judgment over.")
         if refusal := consent_refusal(judgment):
             return refusal
@@ -135,5 +143,5 @@ def _begin_attempt(judgment: Judgment) -> Failed | None:
                 destination=judgment.destination,
                 consent=str(judgment.consent_id),
             )
-        judgment.save(update_fields=["attempts", "sent_at", "held_usd"])
+        prepared.save(judgment, ("attempts", "sent_at", "held_usd"))
     return None

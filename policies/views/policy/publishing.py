@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 
 from policies.access import Actor, Right
 from policies.actions.errors import StaleVersionError
@@ -29,6 +31,13 @@ class ReasonForm(forms.Form):
     )
 
 
+class TotalsForm(forms.Form):
+    done = forms.IntegerField()
+    stricter = forms.IntegerField()
+    looser = forms.IntegerField()
+    inexact = forms.IntegerField()
+
+
 @team_page(POST=Right.MANAGE_TEAM)
 def publish(request: HttpRequest, actor: Actor) -> HttpResponse:
     draft, based_on = posted_draft(request), base_version(request, actor)
@@ -47,6 +56,24 @@ def publish(request: HttpRequest, actor: Actor) -> HttpResponse:
     except StaleVersionError:
         actor.team.refresh_from_db()
     return review_page(request, actor, draft, based_on, form)
+
+
+@team_page(POST=Right.MANAGE_TEAM)
+def replay_older(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """The next slice. The page carries the totals, and asks again until none is left."""
+    draft, so_far = posted_draft(request), TotalsForm(request.POST)
+    if not so_far.is_valid():
+        raise BadRequest("The totals so far are missing.")
+    replay = replay_draft(actor.team, draft, request.POST.get("cursor"))
+    added = {
+        "done": replay.replayed,
+        "stricter": replay.stricter.count,
+        "looser": replay.looser.count,
+        "inexact": replay.inexact,
+    }
+    totals = {name: so_far.cleaned_data[name] + count for name, count in added.items()}
+    context = {"replay": replay, "draft": request.POST["draft"], "team": actor.team, **totals}
+    return render(request, "policy/replay_older.html", context)
 
 
 def review_page(
