@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
+from statistics import median
 
 import psycopg
 
@@ -140,7 +141,7 @@ def _hung_judge(site: Site, upstream: str) -> None:
         f"the last {late:.0f} ms past the deadline",
         late <= 250 and not waiting.result().wrong,
     )
-    slower = sorted(meanwhile)[len(meanwhile) // 2] / usual
+    slower = median(meanwhile) / usual
     show(
         "Another team's p50 meanwhile",
         f"{slower:.2f} times; its slowest call {max(meanwhile):.0f} ms",
@@ -152,7 +153,10 @@ def _many_callers(site: Site, upstream: str) -> None:
     team, most, done = site.new_team("scaled"), [0], threading.Event()
 
     def count_connections() -> None:
-        others = "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'"
+        others = (
+            "SELECT count(*) - 1 FROM pg_stat_activity "
+            "WHERE datname = current_database() AND backend_type = 'client backend'"
+        )
         with psycopg.connect(site.env["DATABASE_URL"], autocommit=True) as admin:
             while not done.wait(0.1):
                 most.append(admin.execute(others).fetchall()[0][0])
@@ -165,7 +169,9 @@ def _many_callers(site: Site, upstream: str) -> None:
         pool.submit(count_connections)
         result = load(target, callers=200, requests=1200)
         done.set()
-    figure = f"{result.wrong} of 1,200 failed or unavailable; {result.per_second:.0f} a second, p50 {result.p50:.0f} ms"
+    figure = (
+        f"{result.wrong} of 1,200 unanswered; {result.per_second:.0f}/s, p50 {result.p50:.0f} ms"
+    )
     show("200 callers, a 300 ms judge, scaled out", figure, not result.wrong)
     show("PostgreSQL connections meanwhile", str(max(most)), max(most) <= 10)
 

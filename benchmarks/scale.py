@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 
 import httpx
 
@@ -136,7 +137,7 @@ def _export(site: Site, team: Team, pid: int) -> None:
     show(
         f"Exporting {entries:,} entries", f"{seconds:.0f} s, and {growth:.0f} MB more", growth < 50
     )
-    figure = f"{len(waits)} answered, p50 {sorted(waits)[len(waits) // 2]:.0f} ms, slowest {max(waits):.0f} ms"
+    figure = f"{len(waits)} answered, p50 {median(waits):.0f} ms, slowest {max(waits):.0f} ms"
     show("Decisions meanwhile", figure, not deciding_meanwhile.result())
 
 

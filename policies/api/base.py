@@ -22,12 +22,12 @@ from policies.reports.paging import page_of, page_size
 _this_thread = threading.local()
 
 
-def _for_this_thread(kind: type[BaseSerializer[Any]], request: Request) -> BaseSerializer[Any]:
+def _for_this_thread(kind: type[BaseSerializer[Any]]) -> tuple[BaseSerializer[Any], dict[str, Any]]:
     """Making a serializer copies all its fields, which takes longer than using it."""
-    made: dict[Any, BaseSerializer[Any]] = vars(_this_thread)
+    made: dict[Any, tuple[BaseSerializer[Any], dict[str, Any]]] = vars(_this_thread)
     if kind not in made:
-        made[kind] = kind(context={})
-    made[kind].context["request"] = request
+        context: dict[str, Any] = {}
+        made[kind] = kind(context=context), context
     return made[kind]
 
 
@@ -60,12 +60,13 @@ class TeamView(APIView):
             self.actor.require(self.rights[request.method])
 
     def render(self, serializer: type[BaseSerializer[Any]], instance: Any) -> Any:
-        made = _for_this_thread(serializer, self.request)
+        made, context = _for_this_thread(serializer)
+        context["request"] = self.request
         try:
             return made.to_representation(instance)
         finally:
             # Or each idle thread would keep a request's body.
-            made.context.clear()
+            context.clear()
 
     def page(
         self, serializer: type[BaseSerializer[Any]], rows: QuerySet[Any], by: str = "created_at"

@@ -24,8 +24,8 @@ class Given(Expression):
         super().__init__(output_field=kind())
         self.name = name
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
 
 
 def text(name: str) -> Any:
@@ -64,7 +64,7 @@ class Select(Generic[Row]):
         compiler: Any = self._rows.query.chain().get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select])
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
         return compiler, sql, parameters, converters, related
 
 

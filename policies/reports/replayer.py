@@ -1,8 +1,9 @@
 """Deciding stored calls again under another policy, from stored answers alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
+from uuid import UUID
 
 from django.db.models import Prefetch
 
@@ -13,6 +14,8 @@ from policies.engine.policy import Policy
 from policies.engine.rules import Rule
 from policies.engine.shell import parse_call
 from policies.models import Call, Judgment
+from policies.models.policy_versions import policy_at
+from policies.reports.loading import with_content
 
 Doubt: TypeAlias = Literal["redacted", "no_answer", "other_terms"]
 
