@@ -84,6 +84,8 @@ class Site:
         self.folder, self.port = folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {
+            # The secret scanner keeps its compiled rules there.
+            "HOME": str(Path.home()),
             "JEVWEB_DATA_DIR": str(folder / "data"),
             "JEVWEB_URL": self.url,
             "JEVWEB_RATE_LIMIT": "0",

@@ -70,9 +70,8 @@ if _database_url := environment.url("DATABASE_URL", "postgres", "postgresql"):
     _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 5, "timeout": 10}
 else:
     _database = {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "jevweb.sqlite",
         "NAME": JEVWEB_DATA_DIR / "jevweb.sqlite3",
-        "CONN_MAX_AGE": None,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,

@@ -1,6 +1,7 @@
 """Deciding a call, in the order that docs/policy.md describes."""
 
 import time
+from contextlib import ExitStack
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -15,6 +16,7 @@ from policies.actions.judgments.awaiting import awaited
 from policies.actions.settling import apply_decision, settle_call
 from policies.actions.submissions import CallSubmission, build_call
 from policies.actions.tokens import note_live_call
+from policies.background.turns import turn
 from policies.background.waiting import place_to_wait
 from policies.engine.content import gate_state
 from policies.engine.decision import Decision, decide, needs_outside_judges
@@ -43,8 +45,11 @@ def submit_call(submission: CallSubmission, *, actor: Actor, received_at: dateti
     key = submission.idempotency_key(actor)
     if key and (earlier := _earlier_call(key) or _live_original(submission, actor)):
         return earlier
+    patience = current_policy(actor.team).deadline_ms / 1000
     try:
-        return _decide_new_call(submission, key, actor, received_at)
+        with ExitStack() as wait, turn(actor.team.pk, patience=patience):
+            call, waited_for = _decide_new_call(submission, key, actor, received_at, wait)
+        return _DECIDED.all(id=call.pk)[0] if waited_for else call
     except IntegrityError:
         if key and (earlier := _earlier_call(key)):
             return earlier
@@ -60,8 +65,13 @@ def record_outcome(call: Call, *, actor: Actor, outcome: Outcome) -> None:
 
 
 def _decide_new_call(
-    submission: CallSubmission, key: str | None, actor: Actor, received_at: datetime
-) -> Call:
+    submission: CallSubmission,
+    key: str | None,
+    actor: Actor,
+    received_at: datetime,
+    wait: ExitStack,
+) -> tuple[Call, bool]:
+    """Also whether there is a judge to wait for, which closing `wait` does."""
     policy = current_policy(actor.team)
     mode = policy.mode_for(actor.user.email)
     # The extension behind an advisory call wants the answers, and acts on them as it sees fit.
@@ -90,15 +100,14 @@ def _decide_new_call(
         return decide(policy, inspection, reply, mode=mode, can_ask=submission.can_ask)
 
     waits = wants_answers or decision_so_far().action is None
-    with awaited(primary if waits else None, received_at), writing():
+    wait.enter_context(awaited(primary if waits else None, received_at))
+    with writing():
         apply_decision(call, decision_so_far(), actor=actor)
         prepared.insert(call)
         planning.save_and_start(judgments)
         if call.origin == "live":
             note_live_call(call.token)
-    if primary and primary.deadline_at:
-        call = _DECIDED.all(id=call.pk)[0]
-    return call
+    return call, bool(primary and primary.deadline_at)
 
 
 def _live_original(submission: CallSubmission, actor: Actor) -> Call | None:

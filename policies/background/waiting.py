@@ -25,10 +25,13 @@ MAX_WAITERS = 448
 MAX_WAITERS_PER_TEAM = 384
 
 _CHANNEL = "jevweb:finished"
+_QUIET_SECONDS = 1
+_SECONDS_TO_GIVE_UP = 0.005
 
 _lock = threading.Lock()
 _events: dict[str, threading.Event] = {}
 _waiters: Counter[UUID] = Counter()
+_last_woken: dict[UUID, float] = {}
 
 
 @contextmanager
@@ -52,6 +55,25 @@ def expecting(work_id: UUID) -> Iterator[threading.Event]:
         yield event
     finally:
         del _events[str(work_id)]
+
+
+def wait_until(
+    finished: threading.Event, team_id: UUID, seconds: float, longest_lead: float
+) -> bool:
+    """Whether it finished in time.
+
+    Giving up takes each caller a few milliseconds. So a crowd whose judge has gone quiet starts
+    early, or its last members would be answered well after the deadline.
+    """
+    deadline = time.monotonic() + seconds
+    woken = finished.wait(seconds - longest_lead)
+    if not woken:
+        is_quiet = time.monotonic() - _last_woken.get(team_id, 0) > _QUIET_SECONDS
+        lead = min((_waiters[team_id] - 1) * _SECONDS_TO_GIVE_UP, longest_lead) if is_quiet else 0
+        woken = finished.wait(deadline - lead - time.monotonic())
+    if woken:
+        _last_woken[team_id] = time.monotonic()
+    return woken
 
 
 def announce_finished(work_id: UUID) -> None:

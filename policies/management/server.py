@@ -1,5 +1,6 @@
 """The web server: one process with many threads, so waiting for a judge costs only a thread."""
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -41,7 +42,10 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Any:
         # Load now what the first caller would otherwise wait for.
         _ = get_resolver().reverse_dict
-        return get_internal_wsgi_application()
+        application = get_internal_wsgi_application()
+        # The collector then skips all that is loaded, and leaves its pages shared after the fork.
+        gc.freeze()
+        return application
 
 
 def _start_threads(worker: object) -> None:

@@ -18,8 +18,8 @@ def writing() -> Iterator[None]:
 
 
 def release_connection() -> None:
-    """Hand a pooled connection back before a wait, so that waiting costs no connection."""
-    if connection.vendor != "sqlite" and not connection.in_atomic_block:
+    """Hand the connection back to its pool before a wait, so that waiting costs no connection."""
+    if not connection.in_atomic_block:
         connection.close()
 
 

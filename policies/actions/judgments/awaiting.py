@@ -9,11 +9,13 @@ from django.utils import timezone
 from policies.actions.judgments.planning import RUN_JUDGMENT
 from policies.actions.settling import settle_call
 from policies.background import queue
-from policies.background.waiting import expecting, place_to_wait
+from policies.background.waiting import expecting, place_to_wait, wait_until
 from policies.engine.words import UnavailableReason
 from policies.models import Judgment, prepared
 from policies.models.transactions import release_connection, writing
 
+# As a share of the deadline.
+_LONGEST_LEAD = 0.4
 _UNFINISHED = prepared.Select(
     Judgment.objects.filter(pk=prepared.uuid("id"), status="pending").only("id")
 )
@@ -54,7 +56,9 @@ def _wait_for(judgment: Judgment) -> None:
     release_connection()
     with expecting(judgment.pk) as finished:
         queue.start_waited(RUN_JUDGMENT, str(judgment.pk), if_unsent=finished.set)
-        woken = finished.wait((judgment.deadline_at - timezone.now()).total_seconds())
+        seconds = (judgment.deadline_at - timezone.now()).total_seconds()
+        longest_lead = judgment.policy.deadline_ms / 1000 * _LONGEST_LEAD
+        woken = wait_until(finished, judgment.member.team_id, seconds, longest_lead)
 
     if woken and not _UNFINISHED.first(id=judgment.pk):
         return
