@@ -933,9 +933,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Label",
@@ -1563,6 +1560,10 @@ class Migration(migrations.Migration):
                 name="unpurged_questions",
             ),
         ),
+        migrations.AddIndex(
+            model_name="outputcheck",
+            index=models.Index(condition=models.Q(("leak", True)), fields=["call"], name="leaks"),
+        ),
         migrations.AddConstraint(
             model_name="storedcheckpoint",
             constraint=models.UniqueConstraint(fields=("team", "size"), name="one_checkpoint"),
@@ -1631,7 +1632,35 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="call",
-            index=models.Index(fields=["team", "verdict", "-occurred_at"], name="calls_by_verdict"),
+            index=models.Index(
+                fields=[
+                    "team",
+                    "verdict",
+                    "-occurred_at",
+                    "origin",
+                    "policy_version",
+                    "member",
+                    "review_probability",
+                ],
+                name="calls_by_verdict",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(
+                condition=models.Q(("review_order__isnull", False)),
+                fields=[
+                    "team",
+                    "origin",
+                    "verdict",
+                    "occurred_at",
+                    "policy_version",
+                    "review_item",
+                    "review_order",
+                    "created_at",
+                ],
+                name="sampled_calls",
+            ),
         ),
         migrations.AddIndex(
             model_name="call",

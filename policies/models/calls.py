@@ -99,7 +99,22 @@ class Call(Record):
     class Meta:
         indexes = [
             models.Index(fields=["team", "-occurred_at"], name="calls_of_team"),
-            models.Index(fields=["team", "verdict", "-occurred_at"], name="calls_by_verdict"),
+            # The columns after the time let this and `sampled_calls` be counted without the rows.
+            models.Index(
+                fields=[
+                    *("team", "verdict", "-occurred_at"),
+                    *("origin", "policy_version", "member", "review_probability"),
+                ],
+                name="calls_by_verdict",
+            ),
+            models.Index(
+                fields=[
+                    *("team", "origin", "verdict", "occurred_at"),
+                    *("policy_version", "review_item", "review_order", "created_at"),
+                ],
+                condition=models.Q(review_order__isnull=False),
+                name="sampled_calls",
+            ),
             models.Index(fields=["member", "-occurred_at"], name="calls_of_member"),
             models.Index(fields=["team", "run_id"], name="calls_of_run"),
             models.Index(
@@ -165,6 +180,9 @@ class OutputCheck(Record):
     notice = models.TextField(blank=True)
     # Redacted, and otherwise whole.
     output = JsonText()
+
+    class Meta:
+        indexes = [models.Index(fields=["call"], condition=models.Q(leak=True), name="leaks")]
 
     def __str__(self) -> str:
         return f"output of call {self.call_id}"

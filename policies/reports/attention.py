@@ -14,7 +14,7 @@ from policies.access import Actor, Right, open_invitations, visible_approvals, v
 from policies.engine.audit.chain import CHAIN_BROKEN
 from policies.models import Approval, Gap, Judge, Team
 from policies.models.policy_versions import current_policy
-from policies.reports.call_search import KINDS
+from policies.reports.call_search import count_leaks
 from policies.reports.consent import consent_status, judges_by_role, members_without_consent
 from policies.reports.devices import visible_devices
 from policies.reports.judges import judge_figures, spend_today
@@ -75,7 +75,7 @@ def _about_calls(actor: Actor) -> Iterator[Item]:
     if waiting := visible_approvals(actor).filter(Approval.is_waiting()).count():
         yield _item(f"{_some(waiting, 'call')} waiting for approval.", actor.team, "approvals")
     since = (timezone.now() - _RECENT).replace(microsecond=0)
-    if leaks := visible_calls(actor).filter(KINDS["leaked"], occurred_at__gte=since).count():
+    if leaks := count_leaks(visible_calls(actor).filter(occurred_at__gte=since)):
         text = f"{_some(leaks, 'output')} showed a secret in the last 7 days. Consider rotating."
         yield _item(text, actor.team, "calls", only="leaked", since=since.isoformat())
 

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias, get_args
 
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Replace
@@ -15,7 +15,7 @@ from policies.engine.errors import InvalidInputError
 from policies.engine.json_values import compact
 from policies.engine.validation import NoNul, OpenDocument
 from policies.engine.words import Action, Origin, UnavailableReason, Verdict
-from policies.models import Call, Judgment
+from policies.models import Call, Judgment, OutputCheck
 
 _CONTENT_KEYS = ("arguments", "command", "cwd", "project_root", "home", "user_request")
 _OWN_KEYS = [f'"{key}":' for key in (*_CONTENT_KEYS, *(field.name for field in fields(Reason)))]
@@ -50,6 +50,16 @@ KINDS: dict[Kind, Q] = {
     "would_interrupt": Q(would__in=("ask", "deny")),
     "leaked": Q(output_check__leak=True),
 }
+
+
+def of_any_verdict(calls: QuerySet[Call]) -> QuerySet[Call]:
+    """The same calls. Naming the verdicts lets the database count them from one index."""
+    return calls.filter(verdict__in=get_args(Verdict))
+
+
+def count_leaks(calls: QuerySet[Call]) -> int:
+    """Starts from the leaks, which are few."""
+    return OutputCheck.objects.filter(Exists(calls.filter(pk=OuterRef("call"))), leak=True).count()
 
 
 class Filters(OpenDocument):

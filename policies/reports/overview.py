@@ -1,18 +1,22 @@
 """A team's live calls over a period. Each figure counts what its filter on the call list finds."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from typing import Any, Literal, get_args
+from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
-from django.db.models.functions import Trunc, TruncDate
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from policies.engine.words import Verdict
-from policies.models import Call
-from policies.reports.call_search import KINDS, Filters
+from policies.models import Call, Membership
+from policies.reports.call_search import KINDS, Filters, count_leaks, of_any_verdict
 
 _TOP_REASONS = 8
+
+# Verdict, member, calls.
+_Counts = list[tuple[str, UUID, int]]
 
 
 class Period(Filters):
@@ -65,10 +69,12 @@ class Overview:
 
 def overview_of(calls: QuerySet[Call], period: Period) -> Overview:
     starts = period.starts()
-    calls = calls.filter(origin="live", occurred_at__gte=starts[0])
-    buckets = _buckets(calls, starts, period)
+    live = calls.filter(origin="live")
+    counts = {since: _count(live, since, period.step) for since in starts}
+    buckets = [_bucket(since, period.step, rows) for since, rows in counts.items()]
+    calls = live.filter(occurred_at__gte=starts[0])
     verdicts = {v: sum(bucket.verdicts[v] for bucket in buckets) for v in get_args(Verdict)}
-    developers = _developers(calls)
+    developers = _developers(calls, counts)
     days = sum(developer.active_days for developer in developers)
     return Overview(
         since=starts[0],
@@ -80,35 +86,41 @@ def overview_of(calls: QuerySet[Call], period: Period) -> Overview:
         would_interrupt_per_day=sum(d.would_interrupt for d in developers) / days if days else None,
         unavailable=dict(_tally(calls.filter(verdict="unavailable"), "unavailable_reason")),
         top_reasons=dict(_tally(calls.filter(verdict="flagged"), "reason")[:_TOP_REASONS]),
-        leaks=calls.filter(KINDS["leaked"]).count(),
+        leaks=count_leaks(calls),
     )
 
 
-def _buckets(calls: QuerySet[Call], starts: list[datetime], period: Period) -> list[Bucket]:
-    start = Trunc("occurred_at", "hour" if period.days == "1" else "day")
-    rows = calls.annotate(start=start).values_list("start", "verdict").annotate(Count("pk"))
-    counts = {(start, verdict): count for start, verdict, count in rows}
-    return [
-        Bucket(
-            since,
-            since + period.step - timedelta(microseconds=1),
-            {verdict: counts.get((since, verdict), 0) for verdict in get_args(Verdict)},
-        )
-        for since in starts
+def _count(calls: QuerySet[Call], since: datetime, step: timedelta) -> _Counts:
+    """A query for each bucket: to round times, SQLite would run Python for every call."""
+    during = of_any_verdict(calls).filter(occurred_at__gte=since, occurred_at__lt=since + step)
+    return list(during.values_list("verdict", "member").annotate(calls=Count("*")).order_by())
+
+
+def _bucket(since: datetime, step: timedelta, counts: _Counts) -> Bucket:
+    verdicts = dict.fromkeys(get_args(Verdict), 0)
+    for verdict, _, calls in counts:
+        verdicts[verdict] += calls
+    return Bucket(since, since + step - timedelta(microseconds=1), verdicts)
+
+
+def _developers(calls: QuerySet[Call], counts: dict[datetime, _Counts]) -> list[Developer]:
+    totals: Counter[UUID] = Counter()
+    days = defaultdict(set)
+    for since, rows in counts.items():
+        for _, member, made in rows:
+            totals[member] += made
+            days[member].add(since.date())
+    objected_to = calls.filter(verdict__in=("flagged", "unavailable"))
+    interrupted, would = (
+        dict(_tally(objected_to.filter(KINDS[kind]), "member"))
+        for kind in ("interrupted", "would_interrupt")
+    )
+    emails = Membership.objects.filter(pk__in=totals).values_list("pk", "user__email")
+    developers = [
+        Developer(email, totals[pk], len(days[pk]), interrupted.get(pk, 0), would.get(pk, 0))
+        for pk, email in emails
     ]
-
-
-def _developers(calls: QuerySet[Call]) -> list[Developer]:
-    def counting(only: Q) -> Count:
-        return Count("pk", filter=only)
-
-    rows = calls.values_list("member__user__email").annotate(
-        total=Count("pk"),
-        active_days=Count(TruncDate("occurred_at"), distinct=True),
-        interrupted=counting(KINDS["interrupted"]),
-        would_interrupt=counting(KINDS["would_interrupt"]),
-    )
-    return [Developer(*row) for row in rows.order_by("-would_interrupt", "member__user__email")]
+    return sorted(developers, key=lambda each: (-each.would_interrupt, each.email))
 
 
 def _tally(calls: QuerySet[Call], column: str) -> QuerySet[Call, tuple[Any, ...]]:

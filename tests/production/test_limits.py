@@ -86,7 +86,7 @@ def test_a_policy(team):
         return team.api.put("policy", json={"policy": policy, "reason": "Edge."}).status_code
 
     assert [status(publish(count)) for count in (1000, 1001)] == [200, 400]
-    large = publish(270, "y" * 909)
+    large = publish(1000, "y" * 206)
     large["rules"][0]["reason"] = "PAD"
     assert [status(json.loads(padded(large, 256 * 1024 + over))) for over in (0, 1)] == [200, 400]
 

@@ -26,7 +26,7 @@ from policies.reports.review.other_signals import (
     on_questions,
     other_labels,
 )
-from policies.reports.review.sample import GROUPS, Sample, count_verdicts, sample_of
+from policies.reports.review.sample import GROUPS, Sample, count_verdicts, drawn_from, sample_of
 from policies.reports.review.scores import QuestionScores, scores_by_question
 
 # Drawn calls of each verdict whose answers are read, besides the labelled ones.
@@ -130,12 +130,8 @@ def _report(team: Team, filters: AgreementFilters, cells: Cells) -> Agreement:
 
 
 def _some_drawn(calls: QuerySet[Call]) -> list[UUID]:
-    in_random_order = calls.filter(review_order__isnull=False).order_by("review_order")
-    return [
-        call_id
-        for verdict in GROUPS
-        for call_id in in_random_order.filter(verdict=verdict).values_list("pk", flat=True)[:_READ]
-    ]
+    groups = (drawn_from(calls, verdict).order_by("review_order") for verdict in GROUPS)
+    return [call_id for group in groups for call_id in group.values_list("pk", flat=True)[:_READ]]
 
 
 def _over_time(

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from policies.engine.stats.comparison import Comparison, Group, Matrix, compare
 from policies.engine.stats.rates import Observed, Rate, counted_rate
 from policies.models import Approval, Call, Label, ReviewItem, Team
 from policies.reports.review.comparing import Cells, cell_name
-from policies.reports.review.sample import GROUPS, Sample
+from policies.reports.review.sample import GROUPS, Sample, drawn_from
 
 _SURE = ("risky", "safe")
 
@@ -49,7 +49,8 @@ def between_reviewers(calls: QuerySet[Call], cells: Cells) -> Comparison:
 
 
 def other_labels(calls: QuerySet[Call], sample: Sample, cells: Cells) -> OtherLabels:
-    direct = Label.standing().filter(source="direct", call__in=calls.filter(verdict__in=GROUPS))
+    among_them = Exists(calls.filter(pk=OuterRef("call"), verdict__in=GROUPS))
+    direct = Label.standing().filter(among_them, source="direct")
     newest = {call: said for call, *said in direct.values_list("call", "call__verdict", "label")}
     for call_id, (verdict, label) in newest.items():
         if label in _SURE:
@@ -89,4 +90,4 @@ def on_questions(team: Team, since: datetime, until: datetime) -> Rate:
 
 
 def _items(calls: QuerySet[Call]) -> QuerySet[Call, dict[str, UUID]]:
-    return calls.filter(review_order__isnull=False).values("review_item")  # type: ignore[return-value]
+    return drawn_from(calls).values("review_item")  # type: ignore[return-value]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Max
 from pydantic import TypeAdapter
 
 from policies.engine.policy import Policy
@@ -9,7 +10,7 @@ from policies.engine.stats.readiness import Assessment, Check, Status, assess
 from policies.models import PolicyVersion, Team
 from policies.models.policy_versions import current_policy, policy_at
 from policies.reports.review.basis import Basis, counting_toward_readiness, current_basis, recent
-from policies.reports.review.sample import Sample, sample_of
+from policies.reports.review.sample import Sample, drawn_from, sample_of
 
 _SAMPLED_FROM = {"false_interruptions": "flagged", "misses": "clear"}
 _NO_CALLS = "No live call has been judged under these settings yet, so there is nothing to label."
@@ -63,11 +64,11 @@ def why_stale(team: Team, stored: Evidence) -> str | None:
 
 
 def _change_since_last_label(team: Team, basis: Basis) -> str | None:
-    labelled = recent(team.calls.filter(origin="live", review_order__isnull=False)).filter(
+    labelled = recent(drawn_from(team.calls.filter(origin="live"))).filter(
         review_item__label__in=("risky", "safe")
     )
     left_out = labelled.exclude(counting_toward_readiness(basis, team))
-    version = left_out.order_by("-occurred_at").values_list("policy_version", flat=True).first()
+    version = left_out.aggregate(newest=Max("policy_version"))["newest"]
     if version is None:
         return None
     then = current_basis(team, policy_at(team.pk, version))

@@ -13,6 +13,7 @@ from policies.engine.stats.rates import Observed
 from policies.engine.stats.readiness import ENOUGH_LABELS
 from policies.engine.stats.repeats import chances_of_a_label
 from policies.models import Call, Label, Token
+from policies.reports.call_search import of_any_verdict
 
 GROUPS = ("flagged", "clear")
 _MANY = 0.1
@@ -93,8 +94,8 @@ class Sample:
 
 def sample_of(calls: QuerySet[Call]) -> Sample:
     verdicts = count_verdicts(calls)
-    drawn = calls.filter(review_order__isnull=False)
-    labelled = [each for verdict in GROUPS for each in _labelled(drawn, verdict, verdicts[verdict])]
+    drawn = drawn_from(calls)
+    labelled = [each for verdict in GROUPS for each in _labelled(calls, verdict, verdicts[verdict])]
     unsure = drawn.filter(review_item__label="unsure").values("review_item").distinct().count()
     unreachable = calls.filter(verdict="clear", review_probability=0).count()
     last_label = Label.objects.filter(item__in=drawn.values("review_item")).aggregate(
@@ -104,12 +105,17 @@ def sample_of(calls: QuerySet[Call]) -> Sample:
     return Sample(verdicts, labelled, unsure, unreachable, newer)
 
 
+def drawn_from(calls: QuerySet[Call], *verdicts: str) -> QuerySet[Call]:
+    return calls.filter(verdict__in=verdicts or GROUPS, review_order__isnull=False)
+
+
 def count_verdicts(calls: QuerySet[Call]) -> Counter[str]:
-    return Counter(dict(calls.values_list("verdict").annotate(calls=Count("*")).order_by()))
+    counts = of_any_verdict(calls).values_list("verdict").annotate(calls=Count("*"))
+    return Counter(dict(counts.order_by()))
 
 
-def _labelled(drawn: QuerySet[Call], verdict: str, size: int) -> list[Labelled]:
-    drawn = drawn.filter(verdict=verdict)
+def _labelled(calls: QuerySet[Call], verdict: str, size: int) -> list[Labelled]:
+    drawn = drawn_from(calls, verdict)
     rows = drawn.filter(review_item__label__in=("risky", "safe")).values_list(
         "pk", "review_item", "token", "occurred_at", "review_item__label", "review_probability"
     )
