@@ -7,6 +7,7 @@ Reusing the one that was returned last also finds its pages and statements still
 import sqlite3
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -20,6 +21,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._pool = _idle[str(conn_params["database"])]
         with suppress(IndexError):
             return self._pool.pop()
+        Path(conn_params["database"]).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         return super().get_new_connection(conn_params)
 
     def _close(self) -> None:

@@ -29,6 +29,7 @@ def free_port():
 class Site:
     def __init__(self, folder, **settings):
         self.folder = folder
+        self.program = [sys.executable, "-m", "jevweb"]
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "server.log"
@@ -71,7 +72,7 @@ class Site:
                 admin.execute(f"DROP DATABASE {self._database} WITH (FORCE)")
 
     def run(self, *arguments, **options):
-        command = [sys.executable, "-m", "jevweb", *arguments]
+        command = [*self.program, *arguments]
         options.setdefault("env", self.env)
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
@@ -87,7 +88,7 @@ class Site:
         return re.findall(r"http\S+/setup/\S+", self.log.read_text())[-1]
 
     def _jevweb(self, *arguments):
-        return self._spawn(sys.executable, "-m", "jevweb", *arguments)
+        return self._spawn(*self.program, *arguments)
 
     def _spawn(self, *command):
         with self.log.open("a") as log:

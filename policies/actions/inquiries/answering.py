@@ -32,7 +32,10 @@ def answer_inquiry(inquiry: Inquiry, picks: Picks, *, actor: Actor) -> None:
             name: outcomes_of(each) for name, each in questions_for_a_person(inquiry).items()
         }
         if missing := [name for name in offered if picks.answers.get(name) not in offered[name]]:
-            raise InvalidInputError({f"answers.{missing[0]}": "Pick one of its outcomes."})
+            outcomes = ", ".join(offered[missing[0]])
+            raise InvalidInputError(
+                {f"answers.{missing[0]}": f"Pick one of its outcomes: {outcomes}."}
+            )
         inquiry.picks = {name: picks.answers[name] for name in offered}
         inquiry.note = redact_text((picks.note or "").strip())
         inquiry.answered_by, inquiry.finished_at = actor.member, timezone.now()
