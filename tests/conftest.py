@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 from policies.background import queue
 from tests.support.cast import Person
-from tests.support.site import Site
+from tests.support.site import SharedSite, Site
 from tests.support.system_one import SystemOne
 
 settings.register_profile(
@@ -66,7 +66,7 @@ def judge(transactional_db, system_one):
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    shared = Site(tmp_path_factory.mktemp("site"))
+    shared = SharedSite(tmp_path_factory.mktemp("site"))
     try:
         yield shared.start()
     finally:

@@ -12,14 +12,14 @@ MARKUP = "\"'></title></textarea></pre><b id=planted>x</b>"
 
 def crawl(page, team):
     """Yields with the browser on each kind of page."""
-    seen, waiting = set(), [team.url]
+    seen, waiting = set(), [team.url, f"{team.url}/calls"]
     while waiting:
         url = waiting.pop()
         kind = re.sub(r"[0-9a-f-]{36}|\d+$|\?(?!view).*|#.*", "", url)
         if kind not in seen:
             seen.add(kind)
             assert page.goto(url).status == 200, url
-            page.wait_for_load_state("networkidle")
+            expect(page.locator(".htmx-request")).to_have_count(0)
             yield kind.removeprefix(team.url)
             links = page.evaluate(
                 "[...document.querySelectorAll('a[href]:not([download])')].map(a => a.href + '')"

@@ -40,6 +40,7 @@ def shell(site, system_one, tmp_path):
         (tmp_path / "bin" / name).symlink_to(program)
     env = {"HOME": str(tmp_path / "home"), "PATH": str(tmp_path / "bin"), "LANG": "C.UTF-8"}
     env |= {"JEVWEB_URL": site.url, "JEVWEB_API_TOKEN": team.api_token}
+    env["JEVWEB_DATA_DIR"] = str(tmp_path / "data")
     filled_in = {
         r"https://jevweb\.example\.com|http://127\.0\.0\.1:8000": site.url,
         "jvw_api_…": team.api_token,

@@ -79,13 +79,18 @@ class Site:
     def new_team(self, name=None):
         name = name or f"team-{uuid.uuid4().hex[:8]}"
         email = f"lead@{name}.example"
-        made = self.run("bootstrap", "--team", name, "--email", email)
-        assert made.returncode == 0, made.stderr
-        return SiteTeam(self, email, **json.loads(made.stdout))
+        return SiteTeam(
+            self, email, **json.loads(self._bootstrap("--team", name, "--email", email))
+        )
 
     @property
     def setup_link(self):
         return re.findall(r"http\S+/setup/\S+", self.log.read_text())[-1]
+
+    def _bootstrap(self, *arguments):
+        made = self.run("bootstrap", *arguments)
+        assert made.returncode == 0, made.stderr
+        return made.stdout
 
     def _jevweb(self, *arguments):
         return self._spawn(*self.program, *arguments)
@@ -123,6 +128,27 @@ class Site:
         )
         self.env["DATABASE_URL"] = urlsplit(POSTGRES)._replace(path=self._database).geturl()
         self.env["REDIS_URL"] = f"redis://127.0.0.1:{port}"
+
+
+class SharedSite(Site):
+    """Many tests make a team here, so one process stays up to make them all."""
+
+    def start(self):
+        super().start()
+        self._bootstrapper = subprocess.Popen(
+            [sys.executable, "-m", "tests.support.bootstrapper"],
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        self._running.append(self._bootstrapper)
+        return self
+
+    def _bootstrap(self, *arguments):
+        print("bootstrap", *arguments, file=self._bootstrapper.stdin, flush=True)
+        return self._bootstrapper.stdout.readline()
 
 
 class SiteTeam:
