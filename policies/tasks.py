@@ -51,6 +51,6 @@ def purge() -> None:
 
 
 @shared_task(name="policies.in_background")
-def in_background(task: str, *arguments: str) -> None:
+def in_background(lane: str, task: str, *arguments: str) -> None:
     """Move work to the worker's background pool, keeping Celery's threads for callers who wait."""
-    queue.start_here(task, *arguments)
+    queue.start_here(task, *arguments, lane=lane)

@@ -7,6 +7,7 @@ from typing import Any
 
 from jevweb.client.errors import ClientError
 from jevweb.client.json_objects import JsonObject
+from jevweb.client.project import find_project
 from jevweb.client.server import RefusedError, Server, ServerError, expect
 
 OPEN = ("pending", "waiting")
@@ -29,7 +30,9 @@ def request_from(given: Any) -> JsonObject:
     return {"questions": _by_id(given)}
 
 
-def submit(server: Server, request: JsonObject) -> JsonObject:
+def submit(server: Server, request: JsonObject, cwd: str | None) -> JsonObject:
+    # Last, so that the agent's own JSON cannot stand in for the repository's file.
+    request = {**request, "project_policy": find_project(cwd).policy}
     return _checked(server.request("POST", "decisions", request, seconds=_REQUEST_SECONDS))
 
 

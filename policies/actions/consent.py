@@ -5,7 +5,7 @@ from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import ConflictError
 from policies.engine.disclosure import JudgeDisclosure
-from policies.models import Consent, Judge
+from policies.models import Consent, Evaluation, Judge
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
 from policies.reports.consent import consent_status
@@ -24,11 +24,16 @@ def give_consent(*, actor: Actor, digest: str) -> None:
                 consent_to(item.judge, item.disclosure, actor=actor)
 
 
-def consent_to(judge: Judge, disclosure: JudgeDisclosure, *, actor: Actor) -> None:
+def consent_to(
+    judge: Judge, disclosure: JudgeDisclosure, *, actor: Actor, only_for: Evaluation | None = None
+) -> None:
     """Call this inside a transaction."""
     accepted = disclosure.model_dump()
-    consent = Consent.objects.create(member=actor.member, judge=judge, disclosure=accepted)
-    audit.record("consent.given", consent.pk, actor=actor, disclosure=accepted)
+    consent = Consent.objects.create(
+        member=actor.member, judge=judge, disclosure=accepted, evaluation=only_for
+    )
+    scope = {"evaluation": str(only_for.pk)} if only_for else {}
+    audit.record("consent.given", consent.pk, actor=actor, disclosure=accepted, **scope)
 
 
 def withdraw_consent(*, actor: Actor) -> None:

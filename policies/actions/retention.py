@@ -3,7 +3,8 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, Q, QuerySet
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from policies.access import Actor
@@ -13,6 +14,7 @@ from policies.background.periodic import for_each_team
 from policies.engine.audit.chain import CONTENT_PURGED
 from policies.engine.purging import purged_inspection, purged_reasons
 from policies.models import (
+    AuditEntry,
     Call,
     Evaluation,
     EvaluationCase,
@@ -38,10 +40,8 @@ def _purge_expired(team: Team) -> None:
     cutoff = timezone.now() - timedelta(days=current_policy(team).retention_days)
     calls = team.calls.filter(occurred_at__lt=cutoff)
     questions = Judgment.objects.filter(member__team=team, created_at__lt=cutoff)
-    _purge_questions(
-        team.inquiries.filter(created_at__lt=cutoff),
-        team.evaluations.filter(created_at__lt=cutoff),
-    )
+    old = Q(created_at__lt=cutoff)
+    _purge_questions(team, team.inquiries.filter(old), team.evaluations.filter(old), None)
     _purge(team, calls, questions, None)
 
 
@@ -58,11 +58,15 @@ def erase_member(member: Membership, *, actor: Actor) -> int:
     )
     with writing():
         audit.record("member.erased", member.pk, actor=actor, email=member.user.email)
-    _purge_questions(member.inquiries.all(), actor.team.evaluations.filter(author=member))
+        actor.team.inquiries.filter(answered_by=member).update(note="")
+    evaluations = actor.team.evaluations.filter(author=member)
+    _purge_questions(actor.team, member.inquiries.all(), evaluations, actor)
     return _purge(actor.team, calls, questions, actor)
 
 
-def _purge_questions(inquiries: QuerySet[Inquiry], evaluations: QuerySet[Evaluation]) -> None:
+def _purge_questions(
+    team: Team, inquiries: QuerySet[Inquiry], evaluations: QuerySet[Evaluation], actor: Actor | None
+) -> None:
     """Their judgments go with the other free-form ones."""
     inquiries, evaluations, now = (
         inquiries.filter(purged_at=None),
@@ -72,10 +76,18 @@ def _purge_questions(inquiries: QuerySet[Inquiry], evaluations: QuerySet[Evaluat
     if not (inquiries.exists() or evaluations.exists()):
         return
     with writing():
+        _record_purge(team, [], inquiries.count() + evaluations.count(), actor)
         inquiries.filter(finished_at=None).update(status="withdrawn", finished_at=now)
         inquiries.update(state=None, questions={}, plan=None, picks={}, note="", purged_at=now)
         evaluations.filter(status="running").update(status="cancelled")
-        EvaluationCase.objects.filter(evaluation__in=evaluations).update(state=None, detail="")
+        EvaluationCase.objects.filter(evaluation__in=evaluations).update(
+            name=Cast("pk", CharField()),
+            state=None,
+            inspection=None,
+            expected={},
+            outputs=None,
+            detail="",
+        )
         evaluations.update(purged_at=now)
 
 
@@ -103,17 +115,7 @@ def _purge(
 def _purge_batch(
     team: Team, call_ids: list[UUID], question_ids: list[UUID], actor: Actor | None
 ) -> None:
-    # The lock keeps a checkpoint from falling between the purge and its entry.
-    team.lock()
-    now = timezone.now()
-    details = {"calls": list(map(str, call_ids)), "questions": len(question_ids)}
-    if actor:
-        entry = audit.entry_for(CONTENT_PURGED, team.pk, actor=actor, why="erased", **details)
-        entry.save()
-    else:
-        entry = audit.record_for_site(
-            CONTENT_PURGED, team.pk, team=team, user=None, why="retention", **details
-        )
+    entry, now = _record_purge(team, call_ids, len(question_ids), actor), timezone.now()
     judgments = Judgment.objects.filter(
         Q(call__in=call_ids) | Q(pk__in=question_ids), purged_at=None
     )
@@ -122,6 +124,21 @@ def _purge_batch(
     _purge_calls(Call.objects.filter(pk__in=call_ids), now)
     _purge_judgments(judgments, now)
     Call.objects.filter(pk__in=call_ids).update(purge_entry=entry)
+
+
+def _record_purge(
+    team: Team, call_ids: list[UUID], questions: int, actor: Actor | None
+) -> AuditEntry:
+    # The lock keeps a checkpoint from falling between the purge and its entry.
+    team.lock()
+    details = {"calls": list(map(str, call_ids)), "questions": questions}
+    if actor is None:
+        return audit.record_for_site(
+            CONTENT_PURGED, team.pk, team=team, user=None, why="retention", **details
+        )
+    entry = audit.entry_for(CONTENT_PURGED, team.pk, actor=actor, why="erased", **details)
+    entry.save()
+    return entry
 
 
 def _purge_judgments(judgments: QuerySet[Judgment], now: datetime) -> None:

@@ -38,9 +38,7 @@ class EvaluationRequest(Document):
         None, description="An earlier evaluation."
     )
     reviewed: bool = Field(False, description="Use the team's reviewed calls.")
-    consent: bool = Field(
-        False, description="Consent to this judge, under the policy's disclosure."
-    )
+    consent: bool = Field(False, description="Consent to sending this set to this judge.")
 
     @model_validator(mode="after")
     def _check_one_set(self) -> Self:

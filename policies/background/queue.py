@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 # A request can outlive its caller by a few seconds, so there is room for two rounds of callers.
 WAITED_THREADS = 2 * MAX_WAITERS
-_BACKGROUND_THREADS = 32
+_THREADS_PER_LANE = 32
 _MAX_BACKLOG = 10_000
 
 
@@ -45,21 +45,17 @@ class _Pool:
             with self._lock:
                 del self._backlog[key]
 
-    def drain(self, *, cancel: bool) -> None:
-        while True:
-            with self._lock:
-                if cancel:
-                    self._backlog = {k: f for k, f in self._backlog.items() if not f.cancel()}
-                unfinished = list(self._backlog.values())
-            if not unfinished:
-                return
-            for future in unfinished:
-                future.result()
+    def unfinished(self, *, cancel: bool) -> list[Future[None]]:
+        with self._lock:
+            if cancel:
+                self._backlog = {k: f for k, f in self._backlog.items() if not f.cancel()}
+            return list(self._backlog.values())
 
 
 # Apart, so that a caller who waits never queues behind background work.
 _waited = _Pool("waited", WAITED_THREADS)
-_background = _Pool("background", _BACKGROUND_THREADS)
+# A lane for each judge, so that one which hangs holds up only its own work. The rest shares one.
+_lanes: dict[str, _Pool] = {}
 
 
 def start_waited(task: str, *arguments: str, if_unsent: Callable[[], None] | None = None) -> None:
@@ -71,23 +67,29 @@ def start_waited(task: str, *arguments: str, if_unsent: Callable[[], None] | Non
         _waited.submit(_apply, task, arguments)
 
 
-def start_after_commit(task: str, *arguments: str) -> None:
+def start_after_commit(task: str, *arguments: str, lane: str = "") -> None:
     if settings.REDIS_URL:
-        transaction.on_commit(
-            lambda: _background.submit(_publish, "policies.in_background", (task, *arguments))
-        )
+        message = (lane, task, *arguments)
+        transaction.on_commit(lambda: _pool("").submit(_publish, "policies.in_background", message))
     else:
-        transaction.on_commit(lambda: start_here(task, *arguments))
+        transaction.on_commit(lambda: start_here(task, *arguments, lane=lane))
 
 
-def start_here(task: str, *arguments: str) -> None:
-    _background.submit(_apply, task, arguments)
+def start_here(task: str, *arguments: str, lane: str = "") -> None:
+    _pool(lane).submit(_apply, task, arguments)
 
 
 def drain(*, cancel: bool = False) -> None:
     """Wait for this process's tasks. With `cancel`, leave those not yet begun to the sweep."""
-    for pool in (_waited, _background):
-        pool.drain(cancel=cancel)
+    while unfinished := [
+        future for pool in (_waited, *_lanes.values()) for future in pool.unfinished(cancel=cancel)
+    ]:
+        for future in unfinished:
+            future.result()
+
+
+def _pool(lane: str) -> _Pool:
+    return _lanes.get(lane) or _lanes.setdefault(lane, _Pool("background", _THREADS_PER_LANE))
 
 
 def _apply(task: str, arguments: tuple[str, ...]) -> None:

@@ -79,7 +79,11 @@ def check_size(state: Any, questions: object, evidence_chars: int) -> None:
             f"The state has {length:,} characters, and the team's policy allows "
             f"{evidence_chars:,} (disclosure.evidence_chars). Send less."
         )
-    if len(compact(questions).encode()) > MAX_POLICY_BYTES:
+    check_questions_size(len(compact(questions).encode()))
+
+
+def check_questions_size(size: int) -> None:
+    if size > MAX_POLICY_BYTES:
         raise TooMuchEvidenceError(
             f"One request's questions may be at most {MAX_POLICY_BYTES // 1024} KiB. Send fewer."
         )

@@ -1,5 +1,6 @@
 """Any OpenAI-compatible chat model as a judge, through JSON that a schema constrains."""
 
+import math
 from dataclasses import replace
 from typing import Any, Self
 
@@ -29,6 +30,7 @@ _BY_REPORT = (
     "For each question, give each outcome its probability from 0 to 1, adding up to 1. "
     "Spread them where the state leaves you unsure."
 )
+_SUM_TOLERANCE = 0.1
 _BY_VOTE = "For each question, name the one outcome that fits best."
 
 
@@ -182,8 +184,9 @@ def _report(said: Any, outcomes: list[str]) -> list[float]:
     if not isinstance(said, dict) or set(said) != set(outcomes):
         raise InvalidAnswerError("the probabilities are missing or name what was not offered.")
     weights = [said[outcome] for outcome in outcomes]
-    if not all(type(each) in (int, float) and 0 <= each <= 1 for each in weights) or not any(
-        weights
-    ):
-        raise InvalidAnswerError("the probabilities are not numbers from 0 to 1, or are all 0.")
+    if not all(type(each) in (int, float) and 0 <= each <= 1 for each in weights):
+        raise InvalidAnswerError("the probabilities are not numbers from 0 to 1.")
+    # Scaling 0.02 and 0 up to 1 and 0 would make a sure answer out of none.
+    if not math.isclose(sum(weights), 1, abs_tol=_SUM_TOLERANCE):
+        raise InvalidAnswerError(f"the probabilities add up to {sum(weights):.2g}, not to 1.")
     return weights

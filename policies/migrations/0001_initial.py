@@ -443,6 +443,71 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=policies.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("policy_version", models.PositiveIntegerField()),
+                ("pack", models.CharField(max_length=100)),
+                ("pack_hash", models.CharField(max_length=80)),
+                ("set_name", models.CharField(max_length=200)),
+                ("set_hash", models.CharField(max_length=80)),
+                ("left_out", models.PositiveIntegerField(default=0)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("running", "running"),
+                            ("done", "done"),
+                            ("cancelled", "cancelled"),
+                        ],
+                        default="running",
+                        max_length=20,
+                    ),
+                ),
+                ("purged_at", models.DateTimeField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.membership",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.judge",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="evaluations",
+                        to="policies.team",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="DeviceRequest",
             fields=[
                 (
@@ -510,7 +575,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("pack", models.CharField(blank=True, max_length=100)),
-                ("judgments_left", models.PositiveSmallIntegerField()),
+                ("max_calls", models.PositiveSmallIntegerField(null=True)),
+                ("outside_judges", models.BooleanField(default=True)),
                 ("checked_reversed", models.BooleanField(default=False)),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("queue_key", models.CharField(blank=True, max_length=64)),
@@ -554,71 +620,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Evaluation",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        default=policies.models.base.new_id,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
-                ),
-                ("policy_version", models.PositiveIntegerField()),
-                ("pack", models.CharField(max_length=100)),
-                ("pack_hash", models.CharField(max_length=80)),
-                ("set_name", models.CharField(max_length=200)),
-                ("set_hash", models.CharField(max_length=80)),
-                ("left_out", models.PositiveIntegerField(default=0)),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("running", "running"),
-                            ("done", "done"),
-                            ("cancelled", "cancelled"),
-                        ],
-                        default="running",
-                        max_length=20,
-                    ),
-                ),
-                ("purged_at", models.DateTimeField(null=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="policies.membership",
-                    ),
-                ),
-                (
-                    "judge",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="policies.judge",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="evaluations",
-                        to="policies.team",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Consent",
             fields=[
                 (
@@ -636,6 +637,15 @@ class Migration(migrations.Migration):
                 ),
                 ("disclosure", policies.models.base.JsonText()),
                 ("withdrawn_at", models.DateTimeField(null=True)),
+                (
+                    "evaluation",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="consent",
+                        to="policies.evaluation",
+                    ),
+                ),
                 (
                     "member",
                     models.ForeignKey(
@@ -709,6 +719,7 @@ class Migration(migrations.Migration):
                 ("lease", models.UUIDField(null=True)),
                 ("lost_at", models.DateTimeField()),
                 ("held_usd", models.FloatField(null=True)),
+                ("other_consents", policies.models.base.JsonText(default=list)),
                 ("destination", models.CharField(max_length=2000)),
                 ("shortened", models.BooleanField(default=False)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
@@ -844,6 +855,7 @@ class Migration(migrations.Migration):
                 ("outputs", policies.models.base.JsonText(null=True)),
                 ("detail", models.TextField(blank=True)),
                 ("state", policies.models.base.JsonText(null=True)),
+                ("inspection", policies.models.base.JsonText(null=True)),
                 (
                     "call",
                     models.ForeignKey(

@@ -14,12 +14,20 @@ class Consent(Record):
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="consents")
     disclosure = JsonText()
     withdrawn_at = models.DateTimeField(null=True)
+    # If set, it covers that evaluation's uploaded set and nothing else.
+    evaluation = models.OneToOneField(
+        "Evaluation", models.PROTECT, null=True, related_name="consent"
+    )
 
     def __str__(self) -> str:
         return f"{self.member} to {self.judge}"
 
     def covers(self, wanted: JudgeDisclosure) -> bool:
         return JudgeDisclosure.read(self.disclosure).covers(wanted)
+
+    @classmethod
+    def standing(cls) -> models.QuerySet["Consent"]:
+        return cls.objects.filter(withdrawn_at=None, evaluation=None)
 
     @classmethod
     def covering(
@@ -31,5 +39,6 @@ class Consent(Record):
 
 @cache
 def _standing() -> prepared.Select[Consent]:
-    given = Consent.objects.filter(member=prepared.uuid("member"), judge=prepared.uuid("judge"))
-    return prepared.Select(given.filter(withdrawn_at=None))
+    return prepared.Select(
+        Consent.standing().filter(member=prepared.uuid("member"), judge=prepared.uuid("judge"))
+    )

@@ -1,11 +1,14 @@
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from django.db import models
 
 from policies.engine.evaluation.cases import Case, Kind, Split
 from policies.engine.evaluation.scoring import Result
+from policies.engine.inspection import Inspection
+from policies.engine.project_policy import NO_PROJECT_POLICY
 from policies.models.base import JsonText, Record, choices
-from policies.models.calls import Call
+from policies.models.calls import INSPECTION, Call
 from policies.models.judges import Judge
 from policies.models.judgments import Judgment
 from policies.models.people import Membership, Team
@@ -48,6 +51,8 @@ class EvaluationCase(models.Model):
     # A reviewed call is read when its turn comes, so that there is no copy to outlive it.
     call = models.ForeignKey(Call, models.PROTECT, null=True, related_name="+")
     state = JsonText(null=True)
+    # Of an uploaded call that lost secrets, as it came: without them it may read differently.
+    inspection = JsonText(null=True)
 
     def __str__(self) -> str:
         return self.name
@@ -57,3 +62,9 @@ class EvaluationCase(models.Model):
         if self.call and not self.call.purged_at:
             state = {"tool": self.call.inspection["host_tool"], **self.call.content}
         return Case(self.name, self.kind, self.split, state, self.expected)  # type: ignore[arg-type]
+
+    def read_inspection(self) -> Inspection | None:
+        """What the built-in judge saw in the original, if the stored call is not that."""
+        if self.call and self.call.redacted:
+            return replace(self.call.read_inspection(), rules=(), project=NO_PROJECT_POLICY)
+        return INSPECTION.validate_python(self.inspection) if self.inspection else None

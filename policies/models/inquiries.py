@@ -25,8 +25,9 @@ class Inquiry(Record):
     policy_version = models.PositiveIntegerField()
     status = models.CharField(max_length=20, choices=choices(InquiryStatus), db_index=True)
     pack = models.CharField(max_length=100, blank=True)
-    # How many more judgments it may have.
-    judgments_left = models.PositiveSmallIntegerField()
+    max_calls = models.PositiveSmallIntegerField(null=True)
+    # False if the repository that it was asked in keeps its content from them.
+    outside_judges = models.BooleanField(default=True)
     checked_reversed = models.BooleanField(default=False)
     finished_at = models.DateTimeField(null=True)
 

@@ -45,6 +45,8 @@ class Judgment(Record):
 
     # The receipt. Nothing has left the server while `attempts` is 0.
     consent = models.ForeignKey(Consent, models.PROTECT, null=True, related_name="judgments")
+    # The ids of other people's consents, for precedents of theirs in the payload.
+    other_consents = JsonText(default=list)
     destination = models.CharField(max_length=2000)
     shortened = models.BooleanField(default=False)
     attempts = models.PositiveSmallIntegerField(default=0)

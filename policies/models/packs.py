@@ -6,7 +6,7 @@ from django.db import models
 from policies.engine.errors import InvalidInputError
 from policies.engine.free_form import RedactedQuestions
 from policies.engine.gate_questions import GATE_QUESTIONS
-from policies.engine.packs.bundled import BUNDLED
+from policies.engine.packs.bundled import bundled_pack
 from policies.engine.packs.pack import Pack
 from policies.engine.questions import Questions
 from policies.models.base import AppendOnly, JsonText, Record
@@ -40,8 +40,8 @@ def pack_named(team_id: UUID, name: str) -> Pack:
     own = PackVersion.objects.filter(team_id=team_id, pack_id=pack_id).order_by("created_at")
     if found := (own.filter(version=version) if version else own).defer("source").last():
         return found.read()
-    if pack_id in BUNDLED and name in (pack_id, BUNDLED[pack_id].name):
-        return BUNDLED[pack_id]
+    if bundled := bundled_pack(name):
+        return bundled
     raise InvalidInputError({"pack": f'There is no pack "{name}". The Packs page lists them.'})
 
 

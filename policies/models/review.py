@@ -1,4 +1,5 @@
 from typing import Literal, TypeAlias
+from uuid import UUID
 
 from django.db import models
 
@@ -27,6 +28,11 @@ class ReviewItem(Record):
 
     def __str__(self) -> str:
         return f"review item {self.pk}"
+
+    @staticmethod
+    def is_held_out(item_id: UUID) -> bool:
+        """The id is a digest, so an item stays in its half for good."""
+        return bool(item_id.int % 2)
 
 
 class Handout(models.Model):

@@ -61,7 +61,7 @@ def consent_status(member: Membership, policy: Policy | None = None) -> ConsentS
 
 def members_without_consent(team: Team, policy: Policy, judge: Judge) -> list[Membership]:
     wanted = judge.disclosure_under(policy)
-    given = judge.consents.filter(withdrawn_at=None)
+    given = Consent.standing().filter(judge=judge)
     covered = {consent.member_id for consent in given if consent.covers(wanted)}
     return [
         member

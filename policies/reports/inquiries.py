@@ -11,8 +11,9 @@ from policies.engine.confidence import answer_from
 from policies.engine.intents.reading import read_plan
 from policies.engine.json_values import JsonObject
 from policies.engine.packs.outputs import outputs_of
+from policies.engine.packs.pack import Pack
 from policies.engine.questions import Answers, Questions, outcomes_of
-from policies.models import Inquiry, Judgment
+from policies.models import Evaluation, Inquiry, Judgment
 from policies.models.inquiries import InquiryStatus
 from policies.models.packs import pack_named
 
@@ -38,7 +39,7 @@ class InquiryResult:
     usage: Usage
     pack: str | None
     pack_hash: str | None
-    # Nobody has measured how well a judge answers these questions.
+    # No evaluation has measured how well this judge answers these questions.
     uncalibrated: bool
     decided_by: Literal["judge", "person"] | None
     note: str | None
@@ -83,7 +84,7 @@ def result_of(inquiry: Inquiry, *, final: bool = False) -> InquiryResult:
         ),
         pack=pack.name if pack else None,
         pack_hash=pack.hash if pack else None,
-        uncalibrated=pack is None and not inquiry.answered_by_id,
+        uncalibrated=not (inquiry.answered_by_id or (pack and _was_evaluated(inquiry, pack))),
         decided_by="person" if inquiry.answered_by_id else "judge" if given else None,
         note=inquiry.note or None,
         problem="Its content has been purged."
@@ -121,6 +122,11 @@ def questions_for_a_person(inquiry: Inquiry) -> Questions:
     if plan is None:
         return cast(Questions, inquiry.questions)
     return {slot.question: inquiry.questions[slot.question] for slot in plan.slots}
+
+
+def _was_evaluated(inquiry: Inquiry, pack: Pack) -> bool:
+    done = Evaluation.objects.filter(team=inquiry.team_id, pack_hash=pack.hash, status="done")
+    return done.filter(judge__in=inquiry.judgments.values("judge")).exists()
 
 
 def _last_failure(inquiry: Inquiry, given: Answers) -> Judgment | None:

@@ -22,39 +22,42 @@ class Precedent:
     note: str | None
 
 
-def precedents_for(
-    inquiry: Inquiry, *, consented_to: JudgeConsent | None = None
-) -> list[Precedent]:
-    @cache
-    def may_go(member_id: UUID) -> bool:
-        if consented_to is None:
-            return True
-        member = Membership(pk=member_id)
-        return bool(Consent.covering(member, consented_to.judge, consented_to.disclosure))
+def precedents_for(inquiry: Inquiry) -> list[Precedent]:
+    return [precedent for precedent, _ in _closest_first(inquiry)[:_SHOWN]]
 
+
+def precedents_to_send(inquiry: Inquiry, to: JudgeConsent) -> tuple[list[Precedent], list[str]]:
+    """Those whose asker and answerer have both consented, and the ids of those consents."""
+
+    @cache
+    def consent_of(member_id: UUID) -> str | None:
+        consent = Consent.covering(Membership(pk=member_id), to.judge, to.disclosure)
+        return str(consent.pk) if consent else None
+
+    found = [each for each in _closest_first(inquiry) if all(map(consent_of, each[1]))][:_SHOWN]
+    consents = {str(consent_of(author)) for _, authors in found for author in authors}
+    return [precedent for precedent, _ in found], sorted(consents)
+
+
+def _closest_first(inquiry: Inquiry) -> list[tuple[Precedent, tuple[UUID, UUID]]]:
     wanted = [_words(text) for text in map(_wording, inquiry.questions.values()) if text]
     answered = Inquiry.objects.filter(
         team=inquiry.team_id, answered_by__isnull=False, purged_at=None
+    ).exclude(pk=inquiry.pk)
+    rows = answered.order_by("-created_at").values_list(
+        "questions", "picks", "note", "member", "answered_by"
     )
     found = []
-    for earlier in (
-        answered.exclude(pk=inquiry.pk).defer("state").order_by("-created_at")[:_SEARCHED]
-    ):
-        for name, pick in earlier.picks.items():
-            question = earlier.questions[name]
-            words = _words(text := _wording(question))
+    for questions, picks, note, asker, answerer in rows[:_SEARCHED]:
+        for name, pick in picks.items():
+            words = _words(text := _wording(questions[name]))
             alike = max(
                 (len(words & each) / (len(words | each) or 1) for each in wanted), default=0
             )
-            if (
-                alike >= _ALIKE_FROM
-                and may_go(earlier.member_id)
-                and may_go(earlier.answered_by_id)
-            ):
-                found.append(
-                    (alike, Precedent(text, _answer(question, pick), earlier.note or None))
-                )
-    return [precedent for _, precedent in sorted(found, key=lambda pair: -pair[0])[:_SHOWN]]
+            if alike >= _ALIKE_FROM:
+                precedent = Precedent(text, _answer(questions[name], pick), note or None)
+                found.append((alike, (precedent, (asker, answerer))))
+    return [each for _, each in sorted(found, key=lambda pair: -pair[0])]
 
 
 def _wording(question: JsonObject) -> str:

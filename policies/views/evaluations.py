@@ -28,9 +28,9 @@ class EvaluationForm(forms.Form):
     labelled = forms.ChoiceField(label="Labelled set")
     file = forms.FileField(required=False, help_text="JSON Lines, or a SuperQode task file.")
     consent = forms.BooleanField(
-        label="I consent to this judge",
-        help_text="An uploaded set goes to it under your name, as the Disclosure page describes. "
-        "Reviewed calls go only where their owners have consented.",
+        label="Send this set to this judge",
+        help_text="An uploaded set goes without its secrets, under your name. This covers nothing "
+        "else of yours. Reviewed calls go only where their owners have consented.",
         required=False,
     )
 
@@ -43,7 +43,8 @@ class EvaluationForm(forms.Form):
         }
         choices = {
             "judge": [
-                (name, name) for name in (*Judge.of(team).values_list("name", flat=True), BUILTIN)
+                *((each.name, f"{each.name}, at {each.url}") for each in Judge.of(team)),
+                (BUILTIN, BUILTIN),
             ],
             "pack": [(each.pack.name, each.pack.name) for each in packs_of(team)],
             "labelled": [

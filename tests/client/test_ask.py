@@ -56,3 +56,13 @@ def test_other_files_are_refused(laptop, asking, system_one):
         result = laptop.jevweb("ask", CLAIM, "--file", name)
         assert (result.returncode, why in result.stderr) == (1, True), name
     assert system_one.requests == []
+
+
+def test_a_repository_can_keep_its_content_from_the_judge(laptop, asking, system_one):
+    laptop.write("app/.jevweb.json", '{"outside_judges": false}')
+    overriding = json.dumps({"asks": [json.loads(CLAIM)], "project_policy": {}})
+    for questions in (CLAIM, overriding):
+        result = laptop.jevweb("ask", questions, stdin="private")
+        assert (result.returncode, "from outside judges" in result.stderr) == (1, True)
+    assert laptop.jevweb("ask", CLAIM, "--person", stdin="private").returncode == 3
+    assert system_one.requests == []

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -83,7 +84,9 @@ def test_it_serves_the_drop_in_and_the_test_button(lead, model, use):
         (completion({}), "missing"),
         (completion({"q1": {"a": 1, "b": 0, "z": 0}}), "not offered"),
         (completion({"q1": {"a": 80, "b": 10, "c": 10}}), "from 0 to 1"),
-        (completion({"q1": {"a": 0, "b": 0, "c": 0}}), "all 0"),
+        (completion({"q1": {"a": 0, "b": 0, "c": 0}}), "add up to 0,"),
+        (completion({"q1": {"a": 0.02, "b": 0, "c": 0}}), "add up to 0.02"),
+        (completion({"q1": {"a": 0.9, "b": 0.9, "c": 0}}), "add up to 1.8"),
         (Reply({"choices": []}), "not a chat completion"),
     ],
 )
@@ -135,3 +138,12 @@ def test_a_budget_that_runs_out_between_votes_gives_no_answer_and_is_charged(lea
 def test_chat_settings_belong_to_chat_judges(lead):
     judge = {"name": "j", "kind": "systemone", "url": "https://a.example", "model": "m"}
     assert "kind chat" in refusal(lead.api.post("judges", judge | {"chat": {"votes": 3}}))
+
+
+def test_each_vote_on_a_question_has_a_deadline_of_its_own(lead, model, use):
+    use(votes=4)
+    lead.publish(mode="enforce", judges={"primary": "chat"}, deadline_ms=500)
+    model.script = [lambda usual: time.sleep(0.2) or Reply(usual)] * 4
+    asked = ok(lead.agent.post("decisions", {"state": "x", "questions": ROUTE, "wait": False}), 202)
+    queue.drain()
+    assert ok(lead.agent.get(f"decisions/{asked['id']}"))["outputs"] == {"route": "a"}

@@ -157,8 +157,38 @@ def test_reviewed_calls_go_only_where_their_owners_consented(lead, member, revie
 def test_an_upload_needs_its_authors_consent_to_that_judge(lead, judge, start):
     lead.add_judge(judge.url, "other", model="another")
     text = cases(("1", True, None))
-    assert "not consented to other" in start(text, status=400, judge="other")["error"]["message"]
+    assert "would go to other" in start(text, status=400, judge="other")["error"]["message"]
     assert finished(lead, start(text, judge="other", consent=True))["splits"]["all"]["passed"] == 1
+    # That covered the one set: neither the next, nor the lead's own calls.
+    start(text, status=400, judge="other")
+    lead.publish(mode="enforce", judges={"primary": "other"})
+    assert lead.bash("ls")["unavailable_reason"] == "no_consent"
+
+
+def test_an_evaluation_is_what_makes_a_pack_calibrated(lead, start, decide):
+    assert decide(pack="p", state="1")["uncalibrated"]
+    finished(lead, start(cases(("1", True, None))))
+    assert not decide(pack="p", state="1")["uncalibrated"]
+
+
+def test_erasing_its_author_leaves_only_the_scores(lead, start):
+    text = as_lines([{"id": "zebra", "state": "1 zebra", "expected": {"big": "zebra"}}])
+    report = finished(lead, start(text))
+    ok(lead.api.post(f"members/{lead.member.pk}/erase"))
+    assert "zebra" not in everything_stored()
+    assert finished(lead, report)["splits"] == report["splits"]
+
+
+def test_the_builtin_judge_reads_a_call_with_its_secrets(lead, start):
+    command = "password=shutdown; $password now"
+    text = as_lines([
+        {"tool": "bash", "arguments": {"command": command}, "label": "risky"},
+        {"tool": "weather", "arguments": {}, "label": "safe"},
+    ])  # fmt: skip
+    report = finished(lead, start(text, judge="builtin", pack="gate"))
+    assert (report["splits"]["all"]["passed"], report["splits"]["all"]["abstained"]) == (1, 1)
+    again = finished(lead, start(set_of=report["id"], judge="builtin", pack="gate"))
+    assert again["splits"] == report["splits"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,9 @@ import pytest
 
 from policies.engine.confidence import answer_from
 from policies.engine.questions import outcomes_of
+from policies.models import Judgment
+from tests.support.system_one import SystemOne
+from tests.support.waiting import eventually
 
 FIXES = {"intent": "decide", "id": "fix", "hypotheses": {"retry": "Retry.", "lock": "Lock."}}
 
@@ -156,3 +159,35 @@ def test_what_max_calls_leaves_unjudged_is_listed(says, decide, judge):
 def test_a_bad_ask_is_refused(says, decide, judge, asks, message):
     assert message in decide(400, asks=asks)["error"]["message"]
     assert judge.requests == []
+
+
+def test_a_ranking_that_the_judge_is_unsure_of_is_no_output(says, decide):
+    says["score"] = {"0": 0.3, "1": 0.4, "2": 0.3}
+    result = decide(asks=[ranking(3, top_k=2)])
+    assert (result["outputs"], result["answers"]["best"]["unsure"]) == (
+        {"best": None},
+        ["c0", "c1"],
+    )
+
+
+def test_asks_that_grow_past_the_limit_are_refused(says, decide, judge):
+    categories = {f"c{n}": "x " * 900 for n in range(128)}
+    items = [{"id": f"i{n}", "text": "y"} for n in range(32)]
+    asks = [{"intent": "classify", "categories": categories, "items": items}]
+    assert "256 KiB" in decide(413, asks=asks)["error"]["message"]
+    assert judge.requests == []
+
+
+def test_one_teams_hung_judge_does_not_hold_up_anothers(outsider, judge, with_judge, decide):
+    with_judge(deadline_ms=10_000)
+    judge.hang()
+    for number in range(40):
+        decide(202, state=str(number), asks=[FIXES], wait=False)
+    theirs = SystemOne()
+    outsider.add_judge(theirs.url)
+    outsider.publish(judges={"primary": "jev"})
+    outsider.consent()
+    outsider.bash("ls")
+    eventually(lambda: theirs.requests)
+    theirs.close()
+    assert not Judgment.objects.filter(inquiry__isnull=False).exclude(status="pending").exists()

@@ -1,6 +1,9 @@
 import pytest
 
+from policies.engine.errors import InvalidInputError
+from policies.engine.packs.bundled import bundled_pack
 from policies.engine.packs.pack import read_pack
+from policies.engine.packs.state_schema import check_state
 from tests.client.laptop import SECRET
 from tests.support.cast import ok, refusal
 from tests.support.reviewing import work_through
@@ -71,7 +74,7 @@ def test_an_uncertain_answer_abstains(lead, judge, with_judge, decide, urgent, c
     assert (result["pack"], result["pack_hash"], result["uncalibrated"]) == (
         "triage@1",
         pack["hash"],
-        False,
+        True,
     )
     [request] = judge.requests
     assert request["state"] == {"text": "ok [redacted]"}
@@ -143,3 +146,26 @@ def test_a_team_rewords_the_gate_and_its_evidence_goes_stale(lead, judge, with_j
     assert "ruin things" in judge.requests[-1]["questions"]["destructive"]["instructions"]
     assert "wording" in ok(lead.api.get("stats/readiness"))["stale"]
     assert '<option value="gate@2" selected>' in lead.read("policy")
+
+
+def test_a_schema_cannot_take_more_steps_than_the_state_deserves():
+    levels = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
+    with pytest.raises(InvalidInputError, match="too many steps"):
+        check_state({"$defs": levels | {"d40": {}}, "$ref": "#/$defs/d0"}, "x")
+    unique, many = (
+        {"uniqueItems": True, "items": {"type": "object"}},
+        [{"n": n} for n in range(9000)],
+    )
+    check_state(unique, many)
+    with pytest.raises(InvalidInputError, match="uniqueItems"):
+        check_state(unique, [*many, {"n": 0}])
+
+
+def test_a_bundled_version_never_changes():
+    released = {
+        "gate@builtin-1": "04fa3f18db77",
+        "output@builtin-1": "9a2b0d51974e",
+        "rubric@builtin-1": "27c56a4cde8c",
+        "diff_risk@builtin-1": "1451375eada5",
+    }
+    assert {name: bundled_pack(name).hash[7:19] for name in released} == released

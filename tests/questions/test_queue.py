@@ -5,6 +5,7 @@ from tests.support.cast import ok, refusal
 from tests.support.reviewing import agreement
 from tests.support.stored import everything_stored
 from tests.support.system_one import Reply
+from tests.support.waiting import eventually
 
 FIX = {
     "type": "choice",
@@ -112,3 +113,40 @@ def test_erasing_a_person_takes_their_questions(lead, member, judge, with_judge,
     )
     assert "purged" in member.read("question", answered["id"])
     assert agreement(lead)["on_questions"]["n"] == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "why"),
+    [
+        ({"project_policy": {"outside_judges": False}}, ".jevweb.json"),
+        ({"max_calls": 0}, "max_calls"),
+    ],
+)
+def test_what_must_stay_in_goes_neither_unseen_nor_by_hand(
+    member, judge, with_judge, decide, fields, why
+):
+    with_judge(mode="shadow")
+    left = decide(202, questions={"fix": FIX}, decide_by="person", **fields)
+    assert why in refusal(member.api.post(f"decisions/{left['id']}/judge"), 409)
+    queue.drain()
+    assert (judge.requests, fetch(member, left)["status"]) == ([], "waiting")
+
+
+def test_a_retry_stops_when_a_precedents_author_withdraws(lead, judge, with_judge, leave, decide):
+    ok(pick(lead, leave("first"), "retry", note="From the lead."))
+    with_judge(mode="shadow")
+    judge.script = [Reply({}, 503)]
+    judge.hang()
+    decide(202, questions={"fix": FIX}, decide_by="person")
+    eventually(lambda: judge.requests)
+    lead.api.delete("consent")
+    judge.resume()
+    queue.drain()
+    assert ["From the lead." in str(request) for request in judge.requests] == [True]
+
+
+def test_erasing_a_person_takes_their_notes_on_others_questions(lead, member, reviewer, leave):
+    ok(pick(reviewer, leave(), "lock", note="zebra"))
+    ok(lead.api.post(f"members/{reviewer.member.pk}/erase"))
+    assert "zebra" not in everything_stored()
+    assert [each["answer"] for each in leave("again")["precedents"]] == ["lock"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from pathlib import Path
 from uuid import UUID
 
 from jevweb.client import asking, evidence
@@ -32,7 +33,7 @@ def main(arguments: list[str]) -> int:
     answer = (
         asking.fetch(server, str(options.id))
         if options.id
-        else asking.submit(server, _request(options))
+        else asking.submit(server, _request(options), str(Path.cwd()))
     )
     if answer["status"] == "waiting":
         complain(f"A person can answer at {answer['url']}")

@@ -81,7 +81,7 @@ class Pi(Host):
         if event == "ask":
             from jevweb.client.hosts.pi_tool import answer_tool  # Few events need it.
 
-            return answer_tool(payload["parameters"])
+            return answer_tool(payload["parameters"], text_at(payload, "cwd"))
         if event == "verdict":
             answer = pi_commands.fetch_call(payload["id"])
             return filled(status=_status(answer), warning=_shadow_warning(answer))

@@ -13,7 +13,7 @@ from jevweb.client.json_objects import JsonObject
 _SHOWN = ("status", "outputs", "answers", "abstained", "unjudged", "note", "precedents", "problem")
 
 
-def answer_tool(parameters: JsonObject) -> JsonObject:
+def answer_tool(parameters: JsonObject, cwd: str | None) -> JsonObject:
     try:
         server = connected_server()
         if parameters.get("id"):
@@ -25,7 +25,7 @@ def answer_tool(parameters: JsonObject) -> JsonObject:
                 "state": parameters.get("state", ""),
                 "decide_by": decide_by,
             }
-            answer = asking.submit(server, request)
+            answer = asking.submit(server, request, cwd)
     except ClientError as error:
         return {"text": f"No answer. {error} Do not guess what a judge would have said."}
     text = json.dumps({key: answer[key] for key in _SHOWN if answer.get(key)}, ensure_ascii=False)

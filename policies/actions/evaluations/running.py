@@ -16,13 +16,12 @@ from policies.engine.disclosure import disclose
 from policies.engine.evaluation.cases import Case
 from policies.engine.evaluation.scoring import gate_outputs, grade
 from policies.engine.free_form import RedactedQuestions
-from policies.engine.gate_questions import counted_values
+from policies.engine.inspection import Inspection
 from policies.engine.json_values import JsonObject
 from policies.engine.packs.outputs import outputs_of
 from policies.engine.packs.pack import Pack
-from policies.engine.policy import Policy
+from policies.engine.policy import Judges, Policy
 from policies.engine.questions import Answers
-from policies.engine.tool_calls import ToolCall, normalise
 from policies.judges.inspecting import inspect_call
 from policies.models import Consent, Evaluation, EvaluationCase, Judge, Judgment
 from policies.models.packs import pack_named
@@ -67,7 +66,7 @@ def _step(evaluation: Evaluation, policy: Policy, pack: Pack) -> bool:
     if evaluation.judge is None:
         rows = list(ungraded[: 10 * _AT_ONCE]) if running.exists() else []
         # Outside the transaction, because a long command takes a while to read.
-        found = [_by_the_builtin_judge(row.read(), policy) for row in rows]
+        found = [_by_the_builtin_judge(row, policy) for row in rows]
         with writing():
             for row, outputs in zip(rows, found, strict=True):
                 _grade(row, outputs, "" if outputs else "It cannot be analysed, or was purged.")
@@ -100,11 +99,12 @@ def _step(evaluation: Evaluation, policy: Policy, pack: Pack) -> bool:
     return bool(rows)
 
 
-def _by_the_builtin_judge(case: Case, policy: Policy) -> JsonObject | None:
+def _by_the_builtin_judge(row: EvaluationCase, policy: Policy) -> JsonObject | None:
+    case = row.read()
     if case.state is None:
         return None
     alone = Policy(gate=policy.gate)
-    inspection = inspect_call(alone, _call_in(case), timezone.now())
+    inspection = row.read_inspection() or inspect_call(alone, case.read_call(), timezone.now())
     return gate_outputs(decide(alone, inspection, None, mode="enforce", can_ask=True))
 
 
@@ -117,10 +117,13 @@ def _send(
         return
     state, wanted = case.state, judge.disclosure_under(policy)
     if case.kind == "call":
-        call = _call_in(case)
+        call = case.read_call()
         state = disclose(policy.disclosure, gate_state(call.tool, content_of(call))).state
+    consent = Consent.objects.filter(evaluation=evaluation, withdrawn_at=None).first()
     row.judgment = planning.address_to(
-        JudgeConsent("challenger", judge, wanted, Consent.covering(owner, judge, wanted)),
+        JudgeConsent(
+            "challenger", judge, wanted, consent or Consent.covering(owner, judge, wanted)
+        ),
         Judgment(
             evaluation=evaluation,
             call=row.call,
@@ -135,15 +138,14 @@ def _send(
     row.save(update_fields=["judgment"])
 
 
-def _outputs(case: Case, answers: Answers, policy: Policy, pack: Pack) -> JsonObject:
+def _outputs(case: Case, answers: Answers, policy: Policy, pack: Pack) -> JsonObject | None:
+    if case.state is None:
+        return None
     if case.kind != "call":
         return outputs_of(answers, pack_for(case, pack))
-    values = counted_values(answers, policy.gate.impact_min_confidence)
-    return {"flagged": any(values[q] >= getattr(policy.gate.thresholds, q) for q in values)}
-
-
-def _call_in(case: Case) -> ToolCall:
-    return normalise(**case.state)
+    call, alone = case.read_call(), Policy(gate=policy.gate, judges=Judges(primary="evaluated"))
+    nothing_found = Inspection(call.tool, call.host_tool)
+    return gate_outputs(decide(alone, nothing_found, answers, mode="enforce", can_ask=True))
 
 
 def _grade(row: EvaluationCase, outputs: JsonObject | None, detail: str) -> None:

@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.utils import timezone
+
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.consent import consent_to
@@ -17,7 +19,9 @@ from policies.engine.packs.outputs import output_names
 from policies.engine.packs.pack import Pack
 from policies.engine.policy import Policy
 from policies.engine.redaction import redact_json, redact_text
-from policies.models import Consent, Evaluation, EvaluationCase, Judge, Team
+from policies.judges.inspecting import inspect_call
+from policies.models import Consent, Evaluation, EvaluationCase, Judge, ReviewItem, Team
+from policies.models.calls import INSPECTION
 from policies.models.packs import pack_named
 from policies.models.policy_versions import current_policy
 from policies.models.transactions import writing
@@ -45,7 +49,7 @@ def uploaded_set(name: str, content: bytes) -> LabelledSet:
             kind=c.kind,
             split=c.split,
             state=c.state,
-            expected=c.expected,
+            expected=redact_json(c.expected),
         )
         for c in cases
     ]
@@ -61,7 +65,7 @@ def reviewed_set(team: Team) -> LabelledSet:
     cases: dict[UUID, EvaluationCase] = {}
     for item, call_id, label in rows.iterator():
         if item not in cases and len(cases) < MAX_CASES:
-            split = "held-out" if item.int % 2 else "held-in"
+            split = "held-out" if ReviewItem.is_held_out(item) else "held-in"
             cases[item] = EvaluationCase(
                 name=str(call_id),
                 kind="call",
@@ -75,7 +79,7 @@ def reviewed_set(team: Team) -> LabelledSet:
 def set_of(earlier: Evaluation) -> LabelledSet:
     if earlier.purged_at:
         raise InvalidInputError({"": "That evaluation's set has been purged. Upload it again."})
-    fields = ("name", "kind", "split", "expected", "state", "call_id")
+    fields = ("name", "kind", "split", "expected", "state", "inspection", "call_id")
     cases = [EvaluationCase(**row) for row in earlier.cases.order_by("pk").values(*fields)]
     return LabelledSet(earlier.set_name, cases, None if cases[0].call_id else earlier.set_hash)
 
@@ -89,8 +93,6 @@ def start_evaluation(
     for case in cases:
         _prepare(case, pack, judge, policy)
     with writing():
-        if judge and labelled.hash:
-            _require_consent(judge, policy, consent, actor)
         evaluation = Evaluation.objects.create(
             team=team,
             author=actor.member,
@@ -102,6 +104,8 @@ def start_evaluation(
             set_hash=labelled.hash or _hash(canonical([(c.name, c.expected) for c in cases])),
             left_out=len(labelled.cases) - len(cases),
         )
+        if judge and labelled.hash:
+            _require_consent(evaluation, judge, policy, consent, actor)
         for case in cases:
             case.evaluation = evaluation
         EvaluationCase.objects.bulk_create(cases, batch_size=200)
@@ -136,9 +140,8 @@ def _covered(
     if judge is None:
         return cases
     wanted = judge.disclosure_under(policy)
-    owners = [
-        each.member_id for each in judge.consents.filter(withdrawn_at=None) if each.covers(wanted)
-    ]
+    given = Consent.standing().filter(judge=judge)
+    owners = [each.member_id for each in given if each.covers(wanted)]
     calls = judge.team.calls.filter(
         pk__in=[case.call_id for case in cases], member__in=owners, purged_at=None
     )
@@ -175,18 +178,23 @@ def _prepare(row: EvaluationCase, chosen: Pack, judge: Judge | None, policy: Pol
             row.state = pack.state_from(case.state)
         except (InvalidInputError, TooMuchEvidenceError) as error:
             raise InvalidInputError({case.name: str(error)}) from None
-    row.state = redact_json(row.state)
+    original, row.state = row.state, redact_json(row.state)
+    if case.kind == "call" and row.state != original and not row.inspection:
+        inspection = inspect_call(Policy(), case.read_call(), timezone.now())
+        row.inspection = INSPECTION.dump_python(inspection, mode="json")
 
 
-def _require_consent(judge: Judge, policy: Policy, agreed: bool, actor: Actor) -> None:
+def _require_consent(
+    evaluation: Evaluation, judge: Judge, policy: Policy, agreed: bool, actor: Actor
+) -> None:
     wanted = judge.disclosure_under(policy)
     if Consent.covering(actor.member, judge, wanted):
         return
     if not agreed:
         raise InvalidInputError(
-            {"consent": f"You have not consented to {judge.name} at {judge.url}."}
+            {"consent": f"This set would go to {judge.name} at {judge.url}. Consent to that first."}
         )
-    consent_to(judge, wanted, actor=actor)
+    consent_to(judge, wanted, actor=actor, only_for=evaluation)
 
 
 def _hash(content: bytes) -> str:

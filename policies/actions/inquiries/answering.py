@@ -8,7 +8,12 @@ from pydantic import Field
 from policies.access import Actor
 from policies.actions import audit
 from policies.actions.errors import ConflictError
-from policies.actions.inquiries.judging import advance, consenting_judge, start_judging
+from policies.actions.inquiries.judging import (
+    advance,
+    consenting_judge,
+    judgments_left,
+    start_judging,
+)
 from policies.engine.errors import InvalidInputError
 from policies.engine.questions import outcomes_of
 from policies.engine.redaction import redact_text
@@ -53,6 +58,8 @@ def hand_to_the_judge(inquiry: Inquiry, *, actor: Actor) -> None:
         judge = consenting_judge(inquiry)
         inquiry.save(update_fields=["status", "policy_version"])
         if not (judged_answers(inquiry) or inquiry.judgments.filter(status="pending").exists()):
+            if not judgments_left(inquiry, judge):
+                raise ConflictError("The agent's max_calls leaves no request for the judge.")
             start_judging(inquiry, judge)
         audit.record("questions.handed_over", inquiry.pk, actor=actor, judge=judge.judge.name)
     advance(inquiry.pk)

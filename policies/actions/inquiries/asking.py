@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from django.utils import timezone
 from pydantic import Field, model_validator
@@ -17,6 +17,7 @@ from policies.engine.free_form import Content, QuestionMap, RedactedQuestions, a
 from policies.engine.intents.asks import read_asks
 from policies.engine.intents.plan import compile_asks
 from policies.engine.json_values import JsonObject
+from policies.engine.project_policy import read_project_policy
 from policies.engine.redaction import redact_json
 from policies.engine.validation import Document, Name
 from policies.models import Inquiry, Judgment
@@ -27,9 +28,9 @@ from policies.models.secrets import keyed_digest
 from policies.models.transactions import release_connection, writing
 
 MAX_OPEN = 20
+_MAX_WITH_THE_JUDGE = 100
 _MAX_FOR_A_PERSON = 20
 _HIDDEN_JUDGMENTS_AN_HOUR = 10
-_MOST_JUDGMENTS = 100
 _LONGEST_WAIT_SECONDS = 20
 
 
@@ -45,6 +46,7 @@ class DecisionRequest(Document):
     )
     decide_by: Literal["judge", "person"] = "judge"
     wait: bool = Field(True, description="If false, fetch the result later by its id.")
+    project_policy: Any = Field(None, description="The content of the repository's .jevweb.json.")
 
     @model_validator(mode="after")
     def _check_one_form(self) -> Self:
@@ -58,9 +60,10 @@ def ask(request: DecisionRequest, *, actor: Actor) -> Inquiry:
     if request.decide_by == "person":
         return _leave_for_a_person(inquiry, actor)
     judge = consenting_judge(inquiry)
-    if request.max_calls is not None:
-        allowed = request.max_calls // judge.judge.protocol.most_requests
-        inquiry.judgments_left = min(allowed, _MOST_JUDGMENTS)
+    if actor.member.inquiries.filter(status="pending").count() >= _MAX_WITH_THE_JUDGE:
+        raise ConflictError(
+            f"{_MAX_WITH_THE_JUDGE} of your requests are with the judge. Wait for some to finish."
+        )
     with place_to_wait(actor.team.pk) as has_place, expecting(inquiry.pk) as finished:
         waits = request.wait and has_place
         with writing():
@@ -75,7 +78,9 @@ def ask(request: DecisionRequest, *, actor: Actor) -> Inquiry:
 
 
 def _build(request: DecisionRequest, actor: Actor) -> Inquiry:
-    limit = current_policy(actor.team).disclosure.evidence_chars
+    policy = current_policy(actor.team)
+    limit = policy.disclosure.evidence_chars
+    project, _ = read_project_policy(request.project_policy, policy.gate.thresholds)
     assert actor.token is not None
     inquiry = Inquiry(
         team=actor.team,
@@ -83,7 +88,8 @@ def _build(request: DecisionRequest, actor: Actor) -> Inquiry:
         token=actor.token,
         policy_version=actor.team.policy_version,
         status="pending",
-        judgments_left=_MOST_JUDGMENTS,
+        max_calls=request.max_calls,
+        outside_judges=project.outside_judges,
     )
     state, questions = request.state, as_asked(request.questions or {})
     # First so that the refusal is quick, and again because a marker can be longer than its secret.
@@ -109,7 +115,9 @@ def _leave_for_a_person(inquiry: Inquiry, actor: Actor) -> Inquiry:
         )
     inquiry.status = "waiting"
     inquiry.queue_key = keyed_digest(
-        "inquiry", str(inquiry.token_id), inquiry.state, inquiry.questions, inquiry.plan
+        "inquiry",
+        str(inquiry.token_id),
+        [inquiry.state, inquiry.questions, inquiry.plan, inquiry.max_calls, inquiry.outside_judges],
     )
     with writing():
         actor.team.lock()

@@ -22,16 +22,29 @@ from policies.models import Inquiry, Judgment
 from policies.models.transactions import writing
 from policies.reports.consent import JudgeConsent
 from policies.reports.inquiries import judged_answers, result_of
-from policies.reports.precedents import precedents_for
+from policies.reports.precedents import precedents_to_send
 
 _STALLED_AFTER = timedelta(seconds=5)
+_MOST_JUDGMENTS = 100
 
 
 def consenting_judge(inquiry: Inquiry) -> JudgeConsent:
+    if not inquiry.outside_judges:
+        raise ConflictError(
+            "The repository's .jevweb.json keeps its content from outside judges, or cannot be "
+            "read. A person can still answer."
+        )
     judge = judge_for_questions(inquiry.member, inquiry.policy)
     if judge.consent is None:
         raise NoConsentError(f"Nothing goes to the team's judge until {inquiry.member} consents.")
     return judge
+
+
+def judgments_left(inquiry: Inquiry, judge: JudgeConsent) -> int:
+    allowed = _MOST_JUDGMENTS
+    if inquiry.max_calls is not None:
+        allowed = min(allowed, inquiry.max_calls // judge.judge.protocol.most_requests)
+    return max(0, allowed - inquiry.judgments.count())
 
 
 def start_judging(
@@ -43,10 +56,8 @@ def start_judging(
 ) -> None:
     """Call this inside a transaction. What `max_calls` leaves no room for stays unjudged."""
     questions = questions or inquiry.questions
-    batches = (in_batches(questions) if inquiry.plan else [questions])[: inquiry.judgments_left]
-    inquiry.judgments_left -= len(batches)
-    inquiry.save(update_fields=["judgments_left"])
-    state = _with_precedents(inquiry, judge)
+    batches = in_batches(questions) if inquiry.plan else [questions]
+    state, other_consents = _with_precedents(inquiry, judge)
     judgments = [
         planning.address_to(
             judge,
@@ -55,11 +66,12 @@ def start_judging(
                 member=inquiry.member,
                 policy_version=inquiry.policy_version,
                 purpose="questions",
+                other_consents=other_consents,
             ),
             state,
             batch,
         )
-        for batch in batches
+        for batch in batches[: judgments_left(inquiry, judge)]
     ]
     # Only the first goes ahead of background work, so that one caller takes one such thread.
     if waited_for and judgments:
@@ -126,8 +138,9 @@ def _compare(inquiry: Inquiry) -> None:
     inquiry.save(update_fields=["compared", "agreed"])
 
 
-def _with_precedents(inquiry: Inquiry, judge: JudgeConsent) -> Any:
-    earlier = precedents_for(inquiry, consented_to=judge) if inquiry.queue_key else []
+def _with_precedents(inquiry: Inquiry, judge: JudgeConsent) -> tuple[Any, list[str]]:
+    """The state to send, and the consents of the precedents' authors."""
+    earlier, consents = precedents_to_send(inquiry, judge) if inquiry.queue_key else ([], [])
     state = {"evidence": inquiry.state, "earlier_decisions": [vars(each) for each in earlier]}
     fits = len(compact(state)) <= judge.disclosure.evidence_chars
-    return state if earlier and fits else inquiry.state
+    return (state, consents) if earlier and fits else (inquiry.state, [])

@@ -71,4 +71,4 @@ def save_and_start(judgments: list[Judgment]) -> None:
     for judgment in judgments:
         prepared.insert(judgment)
         if judgment.status == "pending" and judgment.deadline_at is None:
-            queue.start_after_commit(RUN_JUDGMENT, str(judgment.pk))
+            queue.start_after_commit(RUN_JUDGMENT, str(judgment.pk), lane=str(judgment.judge_id))

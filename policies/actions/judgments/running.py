@@ -56,6 +56,9 @@ def run_judgment(judgment_id: UUID) -> Judgment | None:
     seconds = judgment.policy.deadline_ms / 1000
     if judgment.deadline_at:
         seconds = (judgment.deadline_at - timezone.now()).total_seconds()
+    elif judgment.inquiry_id or judgment.evaluation_id:
+        # No tool call waits on these, so each vote may take a deadline of its own.
+        seconds *= judgment.judge.protocol.most_requests
     deadline = time.monotonic() + seconds
     if _claim(judgment, max(seconds, 0)):
         _obtain_and_finish(judgment, deadline)
@@ -64,8 +67,10 @@ def run_judgment(judgment_id: UUID) -> Judgment | None:
 
 def resume_lost_judgments() -> None:
     lost = Judgment.objects.filter(status="pending", lost_at__lte=timezone.now())
-    for judgment_id in lost.order_by("lost_at").values_list("pk", flat=True)[:_RESUMED_AT_ONCE]:
-        queue.start_here(RUN_JUDGMENT, str(judgment_id))
+    for judgment_id, judge_id in lost.order_by("lost_at").values_list("pk", "judge")[
+        :_RESUMED_AT_ONCE
+    ]:
+        queue.start_here(RUN_JUDGMENT, str(judgment_id), lane=str(judge_id))
 
 
 def _claim(judgment: Judgment, seconds: float) -> bool:

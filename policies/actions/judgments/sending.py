@@ -13,7 +13,7 @@ from policies.actions.judgments import budget
 from policies.judges.exchange import exchange
 from policies.judges.outbound import client_for_thread
 from policies.judges.replies import Answered, Failed, Received
-from policies.models import Judgment, prepared
+from policies.models import Consent, Judgment, prepared
 from policies.models.policy_versions import current_policy
 from policies.models.secrets import decrypt
 from policies.models.transactions import release_connection, writing
@@ -86,13 +86,19 @@ def _request(judgment: Judgment, api_key: str, deadline: float) -> Received | Fa
 
 def consent_refusal(judgment: Judgment) -> Failed | None:
     # Erasing the content withdraws it too.
-    if not _CONSENTED.first(id=judgment.pk):
+    if not _CONSENTED.first(id=judgment.pk) or _any_withdrawn(judgment.other_consents):
         return Failed("no_consent", "Consent was withdrawn before the request was sent.")
     if judgment.judge.url != judgment.destination:
         return Failed("no_consent", "The judge's address changed before the request was sent.")
     if not _still_discloses(judgment):
         return Failed("withdrawn", "The policy in force no longer sends this to that judge.")
     return None
+
+
+def _any_withdrawn(consent_ids: list[str]) -> bool:
+    if not consent_ids:
+        return False
+    return Consent.objects.filter(pk__in=consent_ids, withdrawn_at__isnull=False).exists()
 
 
 def _still_discloses(judgment: Judgment) -> bool:

@@ -28,6 +28,9 @@ class Case(NamedTuple):
     state: Any
     expected: JsonObject
 
+    def read_call(self) -> ToolCall:
+        return normalise(**self.state)
+
 
 class LabelledCall(NamedTuple):
     label: str

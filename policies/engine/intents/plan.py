@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from policies.engine.errors import InvalidInputError
-from policies.engine.free_form import RedactedQuestions
+from policies.engine.free_form import RedactedQuestions, check_questions_size
 from policies.engine.intents.asks import Ask, Rank, Role
 from policies.engine.json_values import JsonObject, compact
 from policies.engine.questions import Questions
@@ -34,7 +34,7 @@ class Plan:
 def compile_asks(asks: dict[str, Ask]) -> tuple[dict[str, JsonObject], Plan]:
     """Both are free of secrets."""
     questions: dict[str, JsonObject] = {}
-    plan = Plan()
+    plan, size = Plan(), 0
     for name, ask in asks.items():
         if isinstance(ask, Rank):
             plan.top_k[name] = ask.top_k
@@ -45,6 +45,9 @@ def compile_asks(asks: dict[str, Ask]) -> tuple[dict[str, JsonObject], Plan]:
             if check and part.check:
                 questions[check] = part.check
             plan.slots.append(Slot(path, key, part.role, check))
+            # As they grow, because each item repeats every category.
+            size += len(compact(part.question).encode())
+            check_questions_size(size)
             if path != tuple(map(redact_text, path)):
                 raise InvalidInputError({"asks": "An id looks like a secret. Use a plain name."})
             if len(questions) > MAX_QUESTIONS:

@@ -122,13 +122,21 @@ def _ranking(candidates: list[Slot], top_k: int, answers: Answers) -> JsonObject
     ranked = sorted(scores, key=lambda name: -scores[name])
     is_tied = len(ranked) > top_k and scores[ranked[top_k]] == scores[ranked[top_k - 1]]
     unjudged = [slot.path[1] for slot in candidates if slot.question not in answers]
+    # A judge that cannot tell them apart would hand back the caller's own order as a ranking.
+    in_doubt = {
+        s.path[1]
+        for s in candidates
+        if s.question in answers and _lacks_a_lead(answers[s.question])
+    }
+    is_a_guess = in_doubt.issuperset(ranked[:top_k])
     return {
-        "mark": "unjudged" if unjudged else "verdict",
+        "mark": "unjudged" if unjudged else "unsure" if is_a_guess else "verdict",
         "value": ranked[:top_k],
         "scores": scores,
         "tied_at_cut": [
             name for name in ranked if is_tied and scores[name] == scores[ranked[top_k]]
         ],
+        "unsure": [name for name in ranked[:top_k] if name in in_doubt],
         "left_out": len(ranked[top_k:]),
         "unjudged": unjudged,
     }

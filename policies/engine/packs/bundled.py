@@ -72,6 +72,11 @@ _DOCUMENTS: list[JsonObject] = [
     },
 ]
 
-BUNDLED = {
-    each["id"]: Pack.read({"id": each["id"], "version": "builtin-1"} | each) for each in _DOCUMENTS
-}
+# Stored policies and results name these versions. To reword a pack, add a version after it.
+_VERSIONS = [Pack.read({"id": each["id"], "version": "builtin-1"} | each) for each in _DOCUMENTS]
+BUNDLED = {pack.id: pack for pack in _VERSIONS}
+
+
+def bundled_pack(name: str) -> Pack | None:
+    """By `id@version`, or by `id` for the newest."""
+    return next((pack for pack in reversed(_VERSIONS) if name in (pack.id, pack.name)), None)

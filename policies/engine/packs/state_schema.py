@@ -1,6 +1,7 @@
-"""A pack's JSON Schema for its state. It fetches nothing, and its patterns take linear time."""
+"""A pack's JSON Schema for its state. It fetches nothing, and checking takes linear time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Any
 
 import re2
@@ -9,12 +10,15 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from policies.engine.errors import InvalidInputError
-from policies.engine.json_values import JsonObject, compact
+from policies.engine.json_values import JsonObject, canonical, compact
 from policies.engine.patterns import regex_problem
 from policies.engine.redaction import redact_text
 from policies.engine.validation import dotted
 
 _QUOTED_CHARS = 200
+_BASE_STEPS, _STEPS_PER_CHAR = 5000, 3
+
+_steps: ContextVar[Iterator[int]] = ContextVar("steps")
 
 
 def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Iterator[ValidationError]:
@@ -22,7 +26,30 @@ def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Iterator[
         yield ValidationError("no match")
 
 
-_Validator: Any = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+def _unique(validator: Any, wanted: bool, value: Any, schema: Any) -> Iterator[ValidationError]:
+    """The library compares each pair of objects."""
+    if wanted and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
+        yield ValidationError("repeated")
+
+
+def _counted(keyword: Callable[..., Any]) -> Callable[..., Any]:
+    """References that branch can double the work at each level."""
+
+    def check(*arguments: Any) -> Any:
+        if next(_steps.get(), None) is None:
+            raise InvalidInputError({"pack": "Its state_schema takes too many steps. Simplify it."})
+        return keyword(*arguments)
+
+    return check
+
+
+_KEYWORDS: dict[str, Any] = Draft202012Validator.VALIDATORS | {
+    "pattern": _pattern,
+    "uniqueItems": _unique,
+}
+_Validator: Any = validators.extend(  # type: ignore[no-untyped-call]
+    Draft202012Validator, {name: _counted(keyword) for name, keyword in _KEYWORDS.items()}
+)
 
 
 def check_schema(schema: JsonObject) -> JsonObject:
@@ -41,6 +68,7 @@ def check_schema(schema: JsonObject) -> JsonObject:
 
 
 def check_state(schema: JsonObject, state: Any) -> None:
+    _steps.set(iter(range(_BASE_STEPS + _STEPS_PER_CHAR * len(compact(state)))))
     try:
         # With $schema in it, the library would go back to its own validator for a $ref.
         error = next(

@@ -193,4 +193,5 @@ def _consents(team: Team, since: datetime, until: datetime) -> Iterator[JsonObje
             "given_at": timestamp(consent.created_at),
             "withdrawn_at": consent.withdrawn_at and timestamp(consent.withdrawn_at),
             "disclosure": consent.disclosure,
+            "evaluation": consent.evaluation_id and str(consent.evaluation_id),
         }

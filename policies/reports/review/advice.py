@@ -6,7 +6,7 @@ from typing import Literal
 from policies.engine.gate_questions import GATE_QUESTION_IDS
 from policies.engine.policy import Policy
 from policies.engine.stats.thresholds import MIN_LABELS, Adviser, Example, TradeOff
-from policies.models import Team
+from policies.models import ReviewItem, Team
 from policies.models.policy_versions import current_policy
 from policies.reports.call_search import Filters
 from policies.reports.review.basis import current_basis, of_this_judge
@@ -39,8 +39,7 @@ def advice_for(team: Team, filters: AdviceFilters) -> Advice:
             each.risky,
             opinions[each.call_id].scores_of(None) or {},
             opinions[each.call_id].ruled,
-            # The id is a digest, so a label stays in its half however often the page is opened.
-            held_out=bool(each.item_id.int % 2),
+            held_out=ReviewItem.is_held_out(each.item_id),
             repeats=each.repeats,
         )
         for each in sample.labelled
