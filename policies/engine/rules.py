@@ -75,6 +75,11 @@ class Rule(Document):
                 "An allow rule cannot use a pattern, which would clear any line that merely "
                 "contains it. Use command or path."
             )
+        # Pasted from a page, it looks like a space, and the rule would never stop anything.
+        if self.action != "allow" and "\xa0" in f"{self.command}{self.pattern}":
+            raise ValueError(
+                "It holds a no-break space, which matches no ordinary one. Type the space again."
+            )
         if self.action == "allow" and self.in_shadow:
             raise ValueError("in_shadow is for deny and ask rules.")
         return self

@@ -58,7 +58,7 @@ class YamlFile:
             self.value: Any = self._root and yaml.constructor.construct_document(self._root)
             compact(self.value).encode()
         except MarkedYAMLError as error:
-            _refuse_syntax(error)
+            _refuse_syntax(error, data)
         except ReaderError as error:
             line = data[: error.position].count(b"\n") + 1
             _refuse(line, f"Save the file as UTF-8 with no control characters ({error.reason}).")
@@ -119,7 +119,7 @@ def _check_nodes(node: Node | None) -> None:
                 _check_nodes(child)
 
 
-def _refuse_syntax(error: MarkedYAMLError) -> NoReturn:
+def _refuse_syntax(error: MarkedYAMLError, data: bytes) -> NoReturn:
     mark = error.problem_mark or error.context_mark
     problem = " ".join(filter(None, (error.context, error.problem))).partition(" with value")[0]
     if error.context_mark and "quoted" in (error.context or ""):
@@ -127,6 +127,8 @@ def _refuse_syntax(error: MarkedYAMLError) -> NoReturn:
     if "max_depth" in problem:
         problem = f"it may be nested at most {MAX_JSON_DEPTH} deep"
     hint = next((hint for sign, hint in _HINTS.items() if sign in problem), "")
+    if ":\xa0".encode() in data:
+        hint = f"A colon is followed by a no-break space: type that space again. {hint}"
     _refuse(mark.line + 1, f"Not valid YAML: {problem}. {hint}".strip())
 
 

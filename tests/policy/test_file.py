@@ -49,6 +49,8 @@ def test_a_file_as_people_save_it_is_the_same_policy(saved):
         (CLEAN.replace("    action: deny\n", ""), "line 3, rules.0.action: This is required"),
         (CLEAN.replace("git push *", "*push"), "line 6: .*quotes around a value that starts with"),
         (CLEAN.replace("    action", "\taction"), "line 4: .*spaces, not tabs"),
+        (CLEAN.replace(": ", ":\xa0", 1), "followed by a no-break space"),
+        ("rules: [{id: a, action: deny, reason: r, command: rm\xa0x}]", "line 1.*no-break space"),
         (CLEAN.replace("Déjà vu.", "Why: because"), "line 5: .*colon"),
         (CLEAN.replace("Déjà vu.", '"open'), "line 5: .*quoted"),
         (CLEAN + "mode: enforce\n", 'line 8: .*duplicate key "mode"'),
