@@ -28,7 +28,7 @@ def reasons_of(answer: JsonObject) -> str:
     if not reasons and answer["verdict"] == "unavailable":
         why = str(answer.get("unavailable_reason"))
         reasons = [f"it could not be judged, as {_UNAVAILABLE.get(why, why)}"]
-    return printable("; ".join(reasons))
+    return printable("; ".join(dict.fromkeys(reasons)))
 
 
 def explain_decision(answer: JsonObject) -> str:

@@ -15,6 +15,7 @@ from policies.actions.judgments import budget
 from policies.actions.judgments.sending import UNREADABLE_KEY
 from policies.engine.content import content_of, gate_state
 from policies.engine.gate_questions import GATE_QUESTIONS, gate_values
+from policies.engine.redaction import redact_json
 from policies.engine.words import GateQuestion
 from policies.judges.exchange import exchange
 from policies.judges.outbound import client_for_thread
@@ -57,7 +58,7 @@ def _ask(judge: Judge, today: date) -> Answered | Failed:
         api_key = decrypt(judge.encrypted_api_key)
     except InvalidToken:
         return UNREADABLE_KEY
-    state = gate_state(SAMPLE_CALL.tool, content_of(SAMPLE_CALL))
+    state = gate_state(SAMPLE_CALL.tool, redact_json(content_of(SAMPLE_CALL)))
     payload = judge.protocol.payload(judge.model, state, GATE_QUESTIONS)
     client, deadline = client_for_thread(settings.JEVWEB_PRIVATE_HOSTS), time.monotonic() + _SECONDS
 

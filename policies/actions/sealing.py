@@ -14,7 +14,7 @@ from policies.background.periodic import for_each_team
 from policies.engine.audit.chain import CHAIN_BROKEN, FIRST_HASH, Checkpoint, entry_hash
 from policies.engine.json_values import timestamp
 from policies.models import AuditEntry, StoredCheckpoint, Team
-from policies.models.secrets import signer
+from policies.models.secrets import public_keys, signer
 from policies.models.transactions import writing
 
 logger = logging.getLogger(__name__)
@@ -80,7 +80,7 @@ def _problem_with(
     team: Team, head: StoredCheckpoint | None, witnessed: Checkpoint | None
 ) -> str | None:
     """Signing on top of a forged or shortened history would make it look true."""
-    keys = [signer().public_key, *settings.JEVWEB_EARLIER_PUBLIC_KEYS]
+    keys = public_keys()
     if head and not head.read().is_signed_by(keys):
         return f"the checkpoint at entry {head.size} was not signed with its key"
     if witnessed and not team.checkpoints.filter(size=witnessed.size, hash=witnessed.hash).exists():

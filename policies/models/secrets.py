@@ -55,6 +55,10 @@ def signer() -> Signer:
     return Signer(settings.JEVWEB_SIGNING_KEY)
 
 
+def public_keys() -> list[str]:
+    return [signer().public_key, *settings.JEVWEB_EARLIER_PUBLIC_KEYS]
+
+
 def _cipher() -> MultiFernet:
     given = [settings.JEVWEB_ENCRYPTION_KEY, *settings.JEVWEB_EARLIER_ENCRYPTION_KEYS]
     keys = (hashlib.sha256(each.encode()).digest() for each in given)

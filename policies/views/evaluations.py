@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django import forms
 from django.core.exceptions import BadRequest
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -12,6 +13,7 @@ from policies.actions.evaluations.running import cancel_evaluation
 from policies.engine.errors import InvalidInputError
 from policies.engine.limits import MAX_BODY_BYTES
 from policies.models import Evaluation, Judge, Team
+from policies.models.policy_versions import current_policy
 from policies.reports.evaluations import notable_cases, report_on
 from policies.reports.packs import packs_of
 from policies.reports.paging import page_of
@@ -28,9 +30,9 @@ class EvaluationForm(forms.Form):
     labelled = forms.ChoiceField(label="Labelled set")
     file = forms.FileField(required=False, help_text="JSON Lines, or a SuperQode task file.")
     consent = forms.BooleanField(
-        label="Send this set to this judge",
-        help_text="An uploaded set goes without its secrets, under your name. This covers nothing "
-        "else of yours. Reviewed calls go only where their owners have consented.",
+        label="I consent to this set going to this judge",
+        help_text="Needed for a file, unless you have consented to this judge on Your data. It "
+        "covers nothing else of yours. Reviewed calls go only where their owners have consented.",
         required=False,
     )
 
@@ -71,7 +73,8 @@ class EvaluationForm(forms.Form):
 
 @team_page(GET=Right.READ_TEAM, POST=Right.MANAGE_TEAM)
 def evaluation_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    initial = {"pack": request.GET.get("pack", "")}
+    primary = current_policy(actor.team).judges.primary
+    initial = {"pack": request.GET.get("pack", ""), "judge": primary or BUILTIN}
     form = EvaluationForm(posted(request), request.FILES or None, team=actor.team, initial=initial)
     if form.is_valid():
         with errors_into(form):
@@ -108,7 +111,7 @@ def evaluation(request: HttpRequest, actor: Actor, evaluation_id: UUID) -> HttpR
     others = (
         actor.team.evaluations.exclude(pk=evaluation_id)
         .select_related("judge")
-        .order_by("-created_at")
+        .order_by(Case(When(set_hash=shown[0].set_hash, then=0), default=1), "-created_at")
     )
     return render_page(
         request,

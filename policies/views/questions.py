@@ -56,6 +56,7 @@ def question(request: HttpRequest, actor: Actor, decision_id: UUID) -> HttpRespo
         "questions/detail.html",
         inquiry=inquiry,
         result=result_of(inquiry),
+        evidence=_parts_of(inquiry.state),
         questions=[
             (
                 each,
@@ -67,6 +68,13 @@ def question(request: HttpRequest, actor: Actor, decision_id: UUID) -> HttpRespo
         ],
         precedents=precedents_for(inquiry) if inquiry.queue_key else [],
     )
+
+
+def _parts_of(state: object) -> list[tuple[str, object]]:
+    """Named texts, such as files, are shown with their line breaks rather than as JSON."""
+    if isinstance(state, dict) and all(isinstance(each, str) for each in state.values()):
+        return list(state.items())
+    return [("", state)]
 
 
 def _first_wording(questions: Questions) -> object:

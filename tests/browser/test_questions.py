@@ -78,7 +78,7 @@ def test_a_pack_is_written_and_evaluated_with_two_judges(site, page, system_one,
             page.get_by_label("File", exact=True).set_input_files(file)
         else:
             page.get_by_label("Labelled set").select_option(label="set.jsonl, again")
-        page.get_by_label("Send this set").check()
+        page.get_by_label("I consent").check()
         page.get_by_role("button", name="Start").click()
         expect(page.locator("#results .badge.done")).to_be_visible(timeout=30_000)
     page.get_by_role("button", name="Compare").click()

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from jevweb.client.messages import reasons_of
 from tests.client.answers import action_in, bash, reason_in
 from tests.client.laptop import calls_of
 
@@ -107,3 +108,8 @@ def test_a_folder_that_cannot_be_written_changes_no_decision(laptop, connect):
 
     assert laptop.hook("claude-code", bash(laptop, "ls")) == {}
     assert "Check it first" in json.dumps(laptop.hook("claude-code", bash(laptop, "touch asked")))
+
+
+def test_a_reason_that_holds_for_two_questions_is_given_once():
+    reason = {"text": "force-pushes over main"}
+    assert reasons_of({"reasons": [reason, reason]}) == "force-pushes over main"

@@ -144,3 +144,8 @@ def test_the_make_targets_are_the_documented_ones():
     text = "".join((ROOT / page).read_text() for page in ("README.md", "CONTRIBUTING.md"))
     targets = re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.M)
     assert set(re.findall(r"(?:`|^)make ([a-z-]+)", text, re.M)) == set(targets)
+
+
+def test_the_evaluation_request(lead):
+    body = json.loads(*blocks("docs/evaluations.md", "json"))
+    assert lead.api.post("evaluations", body).json()["cases"] == 1

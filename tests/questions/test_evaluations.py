@@ -62,7 +62,7 @@ def test_score_coverage_and_accuracy_by_split(lead, judge, start):
     judge.usage |= {"cost": 0.25}
     text = cases(
         ("0.9", True, "held-in"), ("0.1", False, "held-in"), ("0.95", False, "held-in"),
-        ("0.5", True, "held-in"), (f"1 {SECRET}", True, "held-out"), ("0.99", 1, "held-out"),
+        ("0.5", True, "held-in"), (f"1 {SECRET}", True, "held-out"), ("0.99", False, "held-out"),
     )  # fmt: skip
     report = finished(lead, start(text))
     assert (report["status"], report["finished"], report["cost"]) == ("done", 6, 1.5)
@@ -172,7 +172,7 @@ def test_an_evaluation_is_what_makes_a_pack_calibrated(lead, start, decide):
 
 
 def test_erasing_its_author_leaves_only_the_scores(lead, start):
-    text = as_lines([{"id": "zebra", "state": "1 zebra", "expected": {"big": "zebra"}}])
+    text = as_lines([{"id": "zebra", "state": "1 zebra", "expected": {"big": True}}])
     report = finished(lead, start(text))
     ok(lead.api.post(f"members/{lead.member.pk}/erase"))
     assert "zebra" not in everything_stored()
@@ -199,10 +199,11 @@ def test_the_builtin_judge_reads_a_call_with_its_secrets(lead, start):
         ('{"state": "\\ud800", "expected": {"big": true}}', "surrogate"),
         (cases(("1", True, "test")), "held-in or held-out"),
         (cases(("x" * 80_001, True, None)), "evidence_chars"),
-        ('{"id": 1, "state": "x", "expected": {"big": true}}\n' * 2, "repeated"),
+        ('{"id": 1, "state": "x", "expected": {"big": true}}\n' * 2, "line 2: The id"),
+        (cases(("1", "true", None)), 'line 1: The expected "big" must be true or false'),
         (CALLS, "gate's questions"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_set_is_refused_whole(lead, judge, start, text, message):
     assert message in start(text, status=400)["error"]["message"]

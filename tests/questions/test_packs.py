@@ -92,6 +92,8 @@ def test_a_bad_request_is_refused_before_anything_is_sent(
         "'work' is a required"
         in decide(400, pack="rubric", state={"rubric": "r"})["error"]["message"]
     )
+    assert "with rubric, work" in decide(400, pack="rubric", state="essay")["error"]["message"]
+    assert "no evidence" in decide(400, pack="diff_risk", state=" \n")["error"]["message"]
     assert "no pack" in decide(400, pack="triage@2")["error"]["message"]
     assert "exactly one" in decide(400, pack="triage", questions=NOUL)["error"]["message"]
     assert "evidence_chars" in decide(413, questions=NOUL, state="x" * 80_001)["error"]["message"]

@@ -150,3 +150,9 @@ def test_erasing_a_person_takes_their_notes_on_others_questions(lead, member, re
     ok(lead.api.post(f"members/{reviewer.member.pk}/erase"))
     assert "zebra" not in everything_stored()
     assert [each["answer"] for each in leave("again")["precedents"]] == ["lock"]
+
+
+def test_a_file_is_shown_with_its_line_breaks(member, leave):
+    assert "<h3>log.txt</h3><pre>one\ntwo</pre>" in member.read(
+        "question", leave({"log.txt": "one\ntwo"})["id"]
+    )

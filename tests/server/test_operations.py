@@ -1,6 +1,7 @@
 import gzip
 import json
 import logging
+import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -89,10 +90,15 @@ def test_the_encryption_key_can_be_rotated(lead, system_one, settings):
 
 
 def test_a_backup_that_was_cut_short_restores_nothing(site, new_site, tmp_path):
-    site.new_team()
+    team = site.new_team()
+    judge = {"name": "j", "kind": "systemone", "url": "http://127.0.0.1:9", "model": "m"}
+    team.api.post("judges", json=judge | {"api_key": "the-key"}).raise_for_status()
+    team.api.get("audit/checkpoint")
     assert site.run("backup", tmp_path / "whole").returncode == 0
     lines = gzip.decompress((tmp_path / "whole").read_bytes()).splitlines(keepends=True)
     (tmp_path / "cut").write_bytes(gzip.compress(b"".join(lines[:-1])))
     other = new_site()
     assert "ends too soon" in other.run("restore", tmp_path / "cut").stderr
-    assert "Restored" in other.run("restore", tmp_path / "whole").stdout
+    restored = other.run("restore", tmp_path / "whole")
+    assert "Restored" in restored.stdout
+    assert re.findall(r"another JEVWEB_(\w+)_KEY", restored.stderr) == ["ENCRYPTION", "SIGNING"]

@@ -37,6 +37,8 @@ def main(arguments: list[str]) -> int:
     )
     if answer["status"] == "waiting":
         complain(f"A person can answer at {answer['url']}")
+        if options.wait:
+            complain(f"Waiting for them for up to {options.timeout:g} s.")
     seconds = _JUDGE_SECONDS if answer["status"] == "pending" else 0
     answer = asking.wait_for(server, answer, options.timeout if options.wait else seconds)
     sys.stdout.write(json.dumps(answer, indent=2) + "\n")
@@ -76,4 +78,6 @@ def _request(options: argparse.Namespace) -> JsonObject:
         request["state"] = (
             "" if sys.stdin.isatty() else evidence.read_text(sys.stdin.buffer, "The input")
         )
+    if not request["state"]:
+        complain("There is no evidence, so the answer can rest only on the questions.")
     return request | ({"decide_by": "person"} if options.person or options.wait else {})

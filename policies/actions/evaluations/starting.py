@@ -15,7 +15,7 @@ from policies.engine.evaluation.cases import Case, read_cases
 from policies.engine.free_form import TooMuchEvidenceError, check_size
 from policies.engine.json_values import canonical
 from policies.engine.packs.bundled import BUNDLED
-from policies.engine.packs.outputs import output_names
+from policies.engine.packs.outputs import check_expected
 from policies.engine.packs.pack import Pack
 from policies.engine.policy import Policy
 from policies.engine.redaction import redact_json, redact_text
@@ -170,10 +170,9 @@ def _prepare(row: EvaluationCase, chosen: Pack, judge: Judge | None, policy: Pol
         raise InvalidInputError({"judge": "The built-in judge answers only about labelled calls."})
     elif "evidence" not in policy.disclosure.fields:
         raise InvalidInputError({"": "The policy's disclosure.fields leaves out evidence."})
-    elif unknown := [name for name in case.expected if name not in output_names(pack)]:
-        raise InvalidInputError({case.name: f'{pack.name} has no output "{unknown[0][:100]}".'})
     else:
         try:
+            check_expected(case.expected, pack)
             check_size(case.state, {}, policy.disclosure.evidence_chars)
             row.state = pack.state_from(case.state)
         except (InvalidInputError, TooMuchEvidenceError) as error:

@@ -103,9 +103,18 @@ def _build(request: DecisionRequest, actor: Actor) -> Inquiry:
         inquiry.questions = RedactedQuestions.of(pack.asked).questions
     else:
         inquiry.questions = RedactedQuestions.of(questions).questions
+    is_about_evidence = request.pack or any(
+        each["intent"] == "verify" for each in request.asks or ()
+    )
+    if is_about_evidence and request.decide_by == "judge" and _is_blank(request.state):
+        raise InvalidInputError({"state": "This is empty, so there is no evidence to judge."})
     inquiry.state = redact_json(state)
     check_size(inquiry.state, inquiry.questions, limit)
     return inquiry
+
+
+def _is_blank(state: Any) -> bool:
+    return not (state.strip() if isinstance(state, str) else state)
 
 
 def _leave_for_a_person(inquiry: Inquiry, actor: Actor) -> Inquiry:

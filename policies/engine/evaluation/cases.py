@@ -93,27 +93,29 @@ def read_cases(name: str, content: bytes) -> list[Case]:
     """One bad case refuses the set, because leaving it out would skew the score."""
     text = text_of(content)
     is_task_file = name.lower().endswith((".yaml", ".yml"))
-    cases, place = [], ""
+    cases: dict[str, Case] = {}
+    place = ""
+
+    def keep(case: Case) -> None:
+        if cases.setdefault(case.name, case) is not case:
+            raise ValueError(f'The id "{case.name}" is repeated. Give each case its own.')
+
     try:
         if is_task_file:
             for position, task in enumerate(_tasks(text), 1):
                 place = f"task {position}"
-                cases.append(_task(task))
+                keep(_task(task))
         for number, line in () if is_task_file else json_lines(text):
             place = f"line {number}"
             row = read_row(line)
             parse_json(line.encode())
-            cases += _cases_in(row, place)
+            for case in _cases_in(row, place):
+                keep(case)
     except (ValueError, InvalidInputError) as error:
         raise InvalidInputError({place: str(error)}) from None
     if not cases:
         raise InvalidInputError({"": f"It has no labelled case. A row looks like {EXAMPLE}"})
-    [(most_common, count)] = Counter(case.name for case in cases).most_common(1)
-    if count > 1:
-        raise InvalidInputError(
-            {"": f'The id "{most_common}" is repeated. Give each case its own.'}
-        )
-    return cases
+    return list(cases.values())
 
 
 def _cases_in(row: JsonObject, place: str) -> list[Case]:

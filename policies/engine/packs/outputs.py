@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from policies.engine.json_values import JsonObject
+from policies.engine.errors import InvalidInputError
+from policies.engine.json_values import JsonObject, compact
 from policies.engine.packs.pack import DecisionPolicy, Pack, ToolGateThresholds
-from policies.engine.questions import Answers
+from policies.engine.questions import Answers, choice, outcomes_of
 
 _MUST_HOLD = ("in_grant", "args_plausible", "on_task")
 _RISKS = ("destructive", "exfil_risk")
@@ -18,8 +19,24 @@ def outputs_of(answers: Answers, pack: Pack | None) -> JsonObject:
     return outputs
 
 
-def output_names(pack: Pack) -> list[str]:
-    return [*pack.questions, *(["action"] if _is_a_tool_gate(pack) else [])]
+def check_expected(expected: JsonObject, pack: Pack) -> None:
+    """A label that no answer could match would count against every judge."""
+    action = choice("", dict.fromkeys(("allow", "ask", "deny"), ""))
+    questions = {**pack.asked, **({"action": action} if _is_a_tool_gate(pack) else {})}
+    for name, value in expected.items():
+        if name not in questions:
+            raise InvalidInputError({"": f'{pack.name} has no output "{name[:100]}".'})
+        outcomes = outcomes_of(questions[name])
+        match questions[name]["type"]:
+            case "noul":
+                fits, wanted = type(value) is bool, "true or false, without quotes"
+            case "choice":
+                fits, wanted = value in outcomes, f"one of {compact(outcomes)[:200]}"
+            case _:
+                fits = type(value) in (int, float) and 0 <= value <= len(outcomes) - 1
+                wanted = f"a number from 0 to {len(outcomes) - 1}"
+        if not fits:
+            raise InvalidInputError({"": f'The expected "{name}" must be {wanted}.'})
 
 
 def _output(answer: JsonObject, policy: DecisionPolicy) -> Any:

@@ -84,6 +84,8 @@ def check_state(schema: JsonObject, state: Any) -> None:
     problem = f"It must meet {error.validator}: {compact(error.validator_value)}"
     if error.validator in ("required", "additionalProperties"):
         problem = error.message
+    elif error.validator_value == "object" and (keys := error.schema.get("required")):
+        problem = f"It must be an object with {', '.join(keys)}"
     raise InvalidInputError(
         {dotted(("state", *error.path)): f"{redact_text(problem)[:_QUOTED_CHARS]}."}
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from policies.actions.keys import keys_that_differ
 from policies.management import backups
 
 
@@ -25,3 +26,7 @@ class Command(BaseCommand):
                 f"Nothing was restored, as {file} cannot be used: {error}."
             ) from None
         self.stdout.write(f"Restored {rows:,} rows.")
+        for name in keys_that_differ():
+            self.stderr.write(
+                f"The backup was made under another {name}. Put that key back before you start."
+            )
