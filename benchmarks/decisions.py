@@ -167,12 +167,12 @@ def _many_callers(site: Site, upstream: str) -> None:
         while load(target, requests=1).wrong:
             time.sleep(0.5)
         pool.submit(count_connections)
-        result = load(target, callers=200, requests=1200)
+        results = {callers: load(target, callers=callers, requests=1200) for callers in (100, 200)}
         done.set()
-    figure = (
-        f"{result.wrong} of 1,200 unanswered; {result.per_second:.0f}/s, p50 {result.p50:.0f} ms"
-    )
-    show("200 callers, a 300 ms judge, scaled out", figure, not result.wrong)
+    for callers, result in results.items():
+        speed = f"{result.per_second:.0f}/s, p50 {result.p50:.0f} ms"
+        figure = f"{result.wrong} of 1,200 unanswered; {speed}"
+        show(f"{callers} callers, a 300 ms judge, scaled out", figure, not result.wrong)
     show("PostgreSQL connections meanwhile", str(max(most)), max(most) <= 10)
 
 

@@ -119,7 +119,7 @@ def _save_statement(model: type[Model], names: tuple[str, ...]) -> tuple[str, li
 def _write(sql: str, row: Model, fields: list[Any]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
-    with connection.cursor() as cursor:
+    with _cursor(connection) as cursor:
         cursor.execute(sql, values)
 
 
@@ -131,6 +131,14 @@ def _run(sql: str, parameters: Sequence[Any], values: dict[str, Any], *, fetch: 
         else each
         for each in parameters
     ]
-    with connection.cursor() as cursor:
+    with _cursor(connection) as cursor:
         cursor.execute(sql, filled)
         return cursor.fetchall() if fetch else cursor.rowcount
+
+
+def _cursor(connection: Any) -> Any:
+    """Django's own cursor writes the values into the SQL, which PostgreSQL must then plan anew."""
+    if connection.vendor != "postgresql":
+        return connection.cursor()
+    connection.ensure_connection()
+    return connection._prepare_cursor(connection.Database.Cursor(connection.connection))
