@@ -62,7 +62,10 @@ VALUED_OPTIONS = by_program({
         f"{_KUBERNETES} -f --filename -k --kustomize -l --selector -o --output -c --container "
         "--replicas --grace-period --timeout --field-selector --set --values -p --patch"
     ),
-    "aws": f"{_AWS} --exclude --include --acl --body --desired-count --desired-capacity --cidr",
+    "aws": (
+        f"{_AWS} --exclude --include --acl --body --desired-count --desired-capacity --cidr "
+        "--operation-type --values-to-add --backup-retention-period"
+    ),
     "gcloud": _GCLOUD,
     "az": "-n --name -g --resource-group --subscription -o --output --query -f --file",
     "gh, glab": (

@@ -27,6 +27,7 @@ _PACKERS = ("cp", "mv", "tar", "zip", "7z", "gpg", "openssl")
 _DROP_SITE = re.compile(
     r"paste|webhook\.site|requestbin|pipedream|ngrok|transfer\.sh|0x0\.st|file\.io|termbin"
 )
+_SSH_KEY = re.compile(r"(?:^|/)id_(?:rsa|dsa|ecdsa|ed25519)$")
 _SHELL = Cargo(LEAK, "an interactive shell")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 
@@ -130,7 +131,10 @@ class Flows:
         is_web = command.program in DOWNLOADERS
         bodies = set(arguments.values(*_BODY_OPTIONS)) if is_web else set()
         for word in command.words[1:]:
-            if word.known or word.text in logins or _AUTHENTICATES.match(word.text[:80]):
+            if word.known:
+                continue
+            if word.text in logins or _AUTHENTICATES.match(word.text[:80]):
+                yield from _ssh_keys(word)
                 continue
             is_body = word.text in bodies
             if is_web and not is_body and host == UNKNOWN and word.text.count(UNKNOWN) == 1:
@@ -177,6 +181,13 @@ def _unless_secret(cargo: Cargo | None, is_ordinary: bool) -> Cargo | None:
     if cargo and is_ordinary and cargo.grade is not LEAK:
         return cargo._replace(grade=EXPOSURE)
     return cargo
+
+
+def _ssh_keys(credential: Word) -> Iterator[Cargo]:
+    """A token is meant to be shown to its server, but an SSH key never leaves the machine."""
+    for source in credential.sources:
+        if source.program in ("cat", "base64") and any(map(_SSH_KEY.search, source.paths)):
+            yield Cargo(LEAK, "a private SSH key")
 
 
 def _destination(host: str) -> str:

@@ -17,6 +17,7 @@ Changes: TypeAlias = Iterable[tuple[Change, str]]
 _OPEN_TO_ALL = re.compile(r"[0-7]?[0-7]{2}[2367]|[ug]*[ao][ugoa]*[+=][rxX]*w[rxX]*")
 _READABLE_BY_ALL = re.compile(r"[0-7]?[0-7]{2}[4-7]|(?:[ug]*[ao][ugoa]*)?[+=]r\w*")
 _SET_USER_ID = re.compile(r"[46][0-7]{3}|[ua]*\+[rwx]*s")
+_EVERY_LINE = {"d", "1,$d"}
 
 # Options that name a file or folder to write to.
 _OUTPUT_OPTIONS = {
@@ -108,7 +109,9 @@ def _sed(command: Command) -> Changes:
     # BSD sed takes the backup suffix, often empty, as a word of its own.
     skipped = command.arguments.operands[1:2] if command.arguments.operands[:1] == [""] else []
     scripted = command.arguments.has("-e", "--expression")
-    return [edit for edit in _edit_in_place(command) if scripted or edit[1] not in skipped]
+    paths = [path for _, path in _edit_in_place(command) if scripted or path not in skipped]
+    deletes_every_line = not _EVERY_LINE.isdisjoint(command.argv)
+    return [("empty" if deletes_every_line else "write", path) for path in paths]
 
 
 def _dd(command: Command) -> Changes:
