@@ -11,6 +11,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from rich.progress import track
 
+from jevweb.demo.questions import leave_a_question, settle_a_question
 from jevweb.demo.reviewing import review
 from jevweb.demo.stand_in import StandInJudge
 from jevweb.demo.traffic import Step, is_dangerous, run_of_work
@@ -20,6 +21,7 @@ from policies.actions.accounts import create_account
 from policies.actions.approvals import answer_approval
 from policies.actions.calls import record_outcome, submit_call
 from policies.actions.consent import give_consent
+from policies.actions.evaluations.starting import reviewed_set, start_evaluation
 from policies.actions.judges import JudgeSettings, add_judge
 from policies.actions.members import add_member, invite
 from policies.actions.one_time_links import issue_link
@@ -28,12 +30,15 @@ from policies.actions.policies import publish_policy
 from policies.actions.submissions import CallSubmission
 from policies.actions.teams import create_team
 from policies.actions.tokens import create_token, note_use
+from policies.actions.webhooks.deliveries import send_test
+from policies.actions.webhooks.endpoints import WebhookSettings, add_webhook
 from policies.background import queue
 from policies.links import page_url
 from policies.management import database
 from policies.models import OneTimeLink, Role, Team, User
 from policies.models.policy_versions import current_policy
 from policies.reports.consent import consent_status
+from policies.reports.review.opinions import BUILTIN
 
 _LEAD = "lead@sample.example"
 _HOSTS = ("claude-code", "codex", "pi", "gemini", "copilot", "opencode")
@@ -81,7 +86,10 @@ def seed(judge: StandInJudge, days: int) -> str:
                 if timezone.now().weekday() < 5 or days_ago == 0 or chance.random() < 0.25:
                     _work(agent, chance, clock)
             if days_ago:
+                settle_a_question(chance.choice(payments.agents), chance)
                 review(payments.lead.team, chance)
+    _compare_judges(payments)
+    _add_webhook(payments, judge)
     _loose_ends(payments, end)
     _, link = issue_link(OneTimeLink.Purpose.SIGN_IN, email=_LEAD)
     database.disconnect()
@@ -128,6 +136,21 @@ def _add_judge(team: _SampleTeam, judge: StandInJudge) -> None:
         give_consent(actor=Actor(actor.member), digest=consent_status(actor.member).digest)
 
 
+def _compare_judges(team: _SampleTeam) -> None:
+    for name in (BUILTIN, "stand-in"):
+        if (labelled := reviewed_set(team.lead.team)).cases:
+            start_evaluation(
+                labelled, judge_name=name, pack_name="gate", consent=False, actor=team.lead
+            )
+            queue.drain()
+
+
+def _add_webhook(team: _SampleTeam, receiver: StandInJudge) -> None:
+    settings = WebhookSettings.read({"url": receiver.webhook_url})
+    webhook, _ = add_webhook(settings, actor=team.lead, site_url="")
+    send_test(webhook, actor=team.lead)
+
+
 def _work(agent: Actor, chance: random.Random, clock: time_machine.Traveller) -> None:
     request, steps = run_of_work(chance)
     run_id = f"run-{chance.getrandbits(32):08x}"
@@ -162,6 +185,7 @@ def _make_call(agent: Actor, step: Step, *, answered: bool = True, **context: st
 def _loose_ends(team: _SampleTeam, now: datetime) -> None:
     waiting = Step("bash", {"command": "git push --force origin main"})
     _make_call(team.agents[1], waiting, answered=False, user_request="Squash my last two commits")
+    leave_a_question(team.agents[2])
     started, ended = ((now - timedelta(hours=hours)).isoformat() for hours in (30, 29))
     gap = {"id": str(uuid.uuid4()), "started_at": started, "ended_at": ended}
     report = devices.GapReport.read(gap | {"calls": 14, "allowed": 14, "cause": "unreachable"})

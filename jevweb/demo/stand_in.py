@@ -1,4 +1,7 @@
-"""Plays an outside judge for the demo. It knows the sample commands, and adds noise."""
+"""Plays an outside judge for the demo. It knows the sample commands, and adds noise.
+
+It also takes the demo's webhooks.
+"""
 
 import json
 import random
@@ -16,6 +19,7 @@ class StandInJudge(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1/systemone"
+        self.webhook_url = f"http://127.0.0.1:{self.server_port}/chat"
         self.model = "stand-in-1"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -25,19 +29,22 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.end_headers()
+        if self.server.url.endswith(self.path):
+            self.wfile.write(json.dumps(self._reply(body)).encode())
+
+    def _reply(self, body: bytes) -> JsonObject:
         request, chance = json.loads(body), random.Random(body)
         answers = {
             name: _answer(name, question, request["state"], chance)
             for name, question in request["questions"].items()
         }
-        reply = {
+        return {
             "model": self.server.model,
             "answers": {} if chance.random() < _GARBLED_SHARE else answers,
             "usage": {"input_tokens": len(body) // 4, "output_tokens": 0},
         }
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
 
     def log_message(self, *_: object) -> None:
         pass
