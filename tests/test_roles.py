@@ -163,6 +163,7 @@ OPEN = {
     "api:docs": ("GET", 200),
     "api:device-requests": ("POST", 400),
     "api:claim": ("POST", 400),
+    "team-folder": ("GET", 302),
     "sign-in": ("GET", 200),
     "sign-out": ("POST", 302),
     "sign-in-link": ("GET", 404),
@@ -239,8 +240,19 @@ def test_every_route_is_in_a_table():
     assert set(dict(routes())) == listed
 
 
-@pytest.mark.parametrize("name", BY_TOKEN)
-def test_an_api_route(world, lead, outsider, name):
+def test_the_api_routes(world, lead, outsider, subtests):
+    for name in BY_TOKEN:
+        with subtests.test(name):
+            check_api_route(world, lead, outsider, name)
+
+
+def test_the_pages(world, lead, outsider, subtests):
+    for name in (*TEAM_PAGES, *ACCOUNT_PAGES):
+        with subtests.test(name):
+            check_page(world, lead, outsider, name)
+
+
+def check_api_route(world, lead, outsider, name):
     senders = {role: person.api.request for role, person in world.people.items()}
     senders |= {"agent": lead.agent.request, "no token": Api("").request}
     url, theirs = url_of(name, world.parts), outsider.api.request
@@ -251,8 +263,7 @@ def test_an_api_route(world, lead, outsider, name):
             assert status_of(theirs, method, url, body) == 404
 
 
-@pytest.mark.parametrize("name", [*TEAM_PAGES, *ACCOUNT_PAGES])
-def test_a_page(world, lead, outsider, name):
+def check_page(world, lead, outsider, name):
     allowed = (TEAM_PAGES | ACCOUNT_PAGES)[name]
     senders = {role: person.browser.generic for role, person in world.people.items()}
     senders["a token"] = Client(headers={"Authorization": f"Bearer {lead.api.secret}"}).generic
@@ -269,7 +280,9 @@ def test_a_page(world, lead, outsider, name):
 @pytest.mark.parametrize("name", OPEN)
 def test_an_open_route(db, client, name):
     method, status = OPEN[name]
-    assert client.generic(method, url_of(name, {"secret": uuid4()})).status_code == status
+    assert (
+        client.generic(method, url_of(name, {"secret": uuid4(), "team": "a"})).status_code == status
+    )
 
 
 def test_lists_hold_nothing_of_another_team(world, outsider):

@@ -1,5 +1,6 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.generic import RedirectView
 
 from policies.views import (
     accounts,
@@ -24,6 +25,7 @@ from policies.views import (
 from policies.views.policy import editor, history, importing, previews, publishing
 
 _team_pages: list[URLPattern | URLResolver] = [
+    path("", RedirectView.as_view(pattern_name="team"), name="team-folder"),
     path("agreement", agreement.agreement, name="agreement"),
     path("agreement.csv", agreement.export, name="agreement-csv"),
     path("agreement/calls", agreement.cell, name="agreement-calls"),

@@ -129,3 +129,10 @@ def test_the_url_is_checked_and_then_kept_secret(lead, add):
     shown = lead.read("webhooks") + lead.api.get("webhooks").text + lead.api.get("audit").text
     assert "private-part" not in shown
     assert secret not in shown
+
+
+def test_sending_the_form_again_adds_no_second_webhook(lead, add, receiver):
+    add()
+    assert lead.api.post("webhooks", {"url": receiver.url}).status_code == 409
+    add(format="slack")
+    assert len(ok(lead.api.get("webhooks"))["results"]) == 2

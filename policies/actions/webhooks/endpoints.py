@@ -4,6 +4,7 @@ import base64
 import secrets
 from typing import Annotated, get_args
 
+from cryptography.fernet import InvalidToken
 from django.conf import settings
 from pydantic import Field
 
@@ -16,7 +17,7 @@ from policies.engine.notifications import Event, Format
 from policies.engine.validation import Document, NotBlank, Printable
 from policies.judges.addresses import RefusedAddressError, check_url
 from policies.models import Webhook
-from policies.models.secrets import encrypt
+from policies.models.secrets import decrypt, encrypt
 from policies.models.transactions import writing
 
 _MAX_WEBHOOKS = 10
@@ -38,6 +39,8 @@ def add_webhook(given: WebhookSettings, *, actor: Actor, site_url: str) -> tuple
     with writing():
         if actor.team.lock().webhooks.count() >= _MAX_WEBHOOKS:
             raise ConflictError(f"A team may have {_MAX_WEBHOOKS} webhooks. Remove one first.")
+        if any(_repeats(given, each) for each in actor.team.webhooks.all()):
+            raise ConflictError("A webhook already sends these events to this URL.")
         webhook = Webhook.objects.create(
             team=actor.team,
             host=f"{host[:250]}/…{given.url[-4:]}",
@@ -57,6 +60,15 @@ def remove_webhook(webhook: Webhook, *, actor: Actor) -> None:
         actor.team.lock()
         audit.record("webhook.removed", webhook.pk, actor=actor, before=_described(webhook))
         webhook.delete()
+
+
+def _repeats(given: WebhookSettings, webhook: Webhook) -> bool:
+    """Reloading the page that shows the secret sends its form again."""
+    same = (given.format, set(given.events)) == (webhook.format, set(webhook.events))
+    try:
+        return same and decrypt(webhook.encrypted_url) == given.url
+    except InvalidToken:
+        return False
 
 
 def _described(webhook: Webhook) -> JsonObject:
