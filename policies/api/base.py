@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
@@ -15,6 +14,7 @@ from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
 from policies.access import Actor, Right
+from policies.api.arrival import arrival_of
 from policies.api.throttling import count_request
 from policies.links import site_url
 from policies.reports.paging import page_of, page_size
@@ -50,7 +50,7 @@ class TeamView(APIView):
     http_method_names = ["get", "post", "put", "patch", "delete"]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        self.received_at = timezone.now()
+        self.received_at = arrival_of(request)
         super().initial(request, *args, **kwargs)
         assert isinstance(request.auth, Actor)
         assert request.auth.token is not None

@@ -5,6 +5,7 @@ at the latest. So a lost wake-up costs time and nothing else.
 """
 
 import logging
+import math
 import threading
 import time
 from collections import Counter
@@ -25,20 +26,28 @@ MAX_WAITERS = 448
 MAX_WAITERS_PER_TEAM = 384
 
 _CHANNEL = "jevweb:finished"
+_CROWD = 32
 _QUIET_SECONDS = 1
 _SECONDS_TO_GIVE_UP = 0.005
 
 _lock = threading.Lock()
 _events: dict[str, threading.Event] = {}
 _waiters: Counter[UUID] = Counter()
-_last_woken: dict[UUID, float] = {}
+# Since when a team has had callers waiting, and none of them woken.
+_quiet_since: dict[UUID, float] = {}
 
 
 @contextmanager
-def place_to_wait(team_id: UUID) -> Iterator[bool]:
-    """Yields False when too many callers are waiting already."""
+def place_to_wait(team_id: UUID, seconds: float = math.inf) -> Iterator[bool]:
+    """Yields False when too many callers are waiting already.
+
+    A crowd is too many once its judge has been quiet for longer than this caller could wait.
+    """
     with _lock:
-        free = _waiters[team_id] < MAX_WAITERS_PER_TEAM and _waiters.total() < MAX_WAITERS
+        if not _waiters[team_id]:
+            _quiet_since[team_id] = time.monotonic()
+        most = _CROWD if _quiet_for(team_id) > seconds else MAX_WAITERS_PER_TEAM
+        free = _waiters[team_id] < most and _waiters.total() < MAX_WAITERS
         _waiters[team_id] += free
     try:
         yield free
@@ -68,11 +77,11 @@ def wait_until(
     deadline = time.monotonic() + seconds
     woken = finished.wait(seconds - longest_lead)
     if not woken:
-        is_quiet = time.monotonic() - _last_woken.get(team_id, 0) > _QUIET_SECONDS
+        is_quiet = _quiet_for(team_id) > min(_QUIET_SECONDS, longest_lead)
         lead = min((_waiters[team_id] - 1) * _SECONDS_TO_GIVE_UP, longest_lead) if is_quiet else 0
         woken = finished.wait(deadline - lead - time.monotonic())
     if woken:
-        _last_woken[team_id] = time.monotonic()
+        _quiet_since[team_id] = time.monotonic()
     return woken
 
 
@@ -94,6 +103,10 @@ def redis_client() -> redis.Redis:
 def start_listening() -> None:
     """For a web process whose tasks run on workers."""
     threading.Thread(target=_listen, name="wake-ups", daemon=True).start()
+
+
+def _quiet_for(team_id: UUID) -> float:
+    return time.monotonic() - _quiet_since[team_id]
 
 
 def _wake(work_id: str) -> bool:

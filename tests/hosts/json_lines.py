@@ -3,6 +3,7 @@
 import json
 import queue
 import threading
+from contextlib import suppress
 
 
 class JsonLines:
@@ -22,6 +23,8 @@ class JsonLines:
         raise AssertionError("The host ended.")
 
     def _listen(self):
-        for line in self._process.stdout:
-            self._incoming.put(line)
+        # The end of a test closes the pipe under this thread.
+        with suppress(ValueError):
+            for line in self._process.stdout:
+                self._incoming.put(line)
         self._incoming.put("")

@@ -9,6 +9,7 @@ from django.utils import timezone
 from policies.actions.judgments.planning import RUN_JUDGMENT
 from policies.actions.settling import settle_call
 from policies.background import queue
+from policies.background.turns import turn
 from policies.background.waiting import expecting, place_to_wait, wait_until
 from policies.engine.words import UnavailableReason
 from policies.models import Judgment, prepared
@@ -40,9 +41,11 @@ def awaited(judgment: Judgment | None, received_at: datetime) -> Iterator[None]:
     if judgment is None or judgment.status != "pending":
         yield
         return
-    with place_to_wait(judgment.member.team_id) as has_place:
+    deadline_at = received_at + timedelta(milliseconds=judgment.policy.deadline_ms)
+    seconds = (deadline_at - timezone.now()).total_seconds()
+    with place_to_wait(judgment.member.team_id, seconds) as has_place:
         if has_place:
-            judgment.deadline_at = received_at + timedelta(milliseconds=judgment.policy.deadline_ms)
+            judgment.deadline_at = deadline_at
         else:
             judgment.payload = judgment.questions = None
             judgment.give_up("overload", "Too many callers were waiting for a judge already.")
@@ -63,7 +66,8 @@ def _wait_for(judgment: Judgment) -> None:
     if woken and not _UNFINISHED.first(id=judgment.pk):
         return
     reason: UnavailableReason = "error" if woken else "deadline"
-    with writing():
+    # Not in line with the team's new calls, which have more time left.
+    with turn((judgment.member.team_id, "giving up"), patience=longest_lead), writing():
         detail = "Redis did not take the task." if woken else "No worker took the task in time."
         _GIVE_UP_UNCLAIMED.run(id=judgment.pk, reason=reason, detail=detail, now=timezone.now())
         if judgment.call_id and judgment.decides:
