@@ -17,7 +17,7 @@ from policies.engine.policy import Policy
 from policies.engine.words import Action, strictest
 from policies.models import Call, Judgment, Team
 from policies.models.policy_versions import current_policy
-from policies.reports.replayer import Doubt, Replayed, Replayer, replayable
+from policies.reports.replayer import Doubt, Replayed, Replayer, replayable, rule_matches
 
 REPLAY_DAYS = 30
 SLICE = 5000
@@ -67,24 +67,24 @@ class Replay:
 def replay_draft(team: Team, draft: Policy, cursor: str | None = None) -> Replay:
     """Against the policy in force rather than history, so that each change is the draft's doing."""
     calls, remaining = _calls_after(team, cursor)
-    replayers = Replayer(current_policy(team)), Replayer(draft)
-    rows = list(
-        calls.annotate(
-            seen=Cast("inspection", TextField()),
-            judged=Exists(Judgment.objects.filter(call=OuterRef("pk"))),
-        ).values_list("pk", "summary", "policy_version", "judged", "member", "can_ask", "seen")[
-            :SLICE
-        ]
+    policies = current_policy(team), draft
+    replayers = [Replayer(policy) for policy in policies]
+    annotated = calls.annotate(
+        seen=Cast("inspection", TextField()),
+        judged=Exists(Judgment.objects.filter(call=OuterRef("pk"))),
     )
-    versions = {row[2] for row in rows}
+    columns = ("pk", "summary", "policy_version", "judged", "member", "can_ask", "seen")
+    rows = list(annotated.values_list(*columns, named=True)[:SLICE])
+    versions = {row.policy_version for row in rows}
     same_rules = {n for n in versions if all(each.keeps_rules_of(team.pk, n) for each in replayers)}
+    matches = rule_matches(
+        policies, [row.pk for row in rows if not (row.judged or row.policy_version in same_rules)]
+    )
     # Most calls differ only in text that decides nothing, so one of each kind is replayed.
     first_of_kind: dict[Hashable, UUID] = {}
     stand_ins = [
-        first_of_kind.setdefault(
-            pk if judged or version not in same_rules else (version, *rest), pk
-        )
-        for pk, _, version, judged, *rest in rows
+        first_of_kind.setdefault(row.pk if row.judged else (row[2:], matches.get(row.pk)), row.pk)
+        for row in rows
     ]
     replayed = {
         call.pk: [each.replay(call) for each in replayers]
@@ -96,7 +96,7 @@ def replay_draft(team: Team, draft: Policy, cursor: str | None = None) -> Replay
         if stand_in in replayed:
             _count(result, (pk, summary), *replayed[stand_in])
     if result.left_out:
-        last = Call.objects.only("occurred_at").get(pk=rows[-1][0])
+        last = Call.objects.only("occurred_at").get(pk=rows[-1].pk)
         result.next = _signer().sign_object([str(last.occurred_at), str(last.pk), result.left_out])
     return result
 

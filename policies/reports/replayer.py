@@ -1,21 +1,24 @@
 """Deciding stored calls again under another policy, from stored answers alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 from uuid import UUID
 
 from django.db.models import Prefetch
 
+from policies.engine.content import restored_call
 from policies.engine.decision import Decision, PrimaryReply, decide
 from policies.engine.errors import UnanalysableError
 from policies.engine.inspection import Inspection, MatchedRule
 from policies.engine.policy import Policy
 from policies.engine.rules import Rule
-from policies.engine.shell import parse_call
+from policies.engine.shell import Script, parse_call
+from policies.engine.tool_calls import ToolCall
 from policies.models import Call, Judgment
 from policies.models.policy_versions import policy_at
-from policies.reports.loading import with_content
+from policies.models.transactions import release_connection
+from policies.reports.loading import in_groups, with_content
 
 Doubt: TypeAlias = Literal["redacted", "no_answer", "other_terms"]
 
@@ -89,11 +92,7 @@ class Replayer:
         if not self._rules:
             return []
         tool_call = call.read_tool_call()
-        try:
-            script = parse_call(tool_call) if call.tool == "bash" else None
-        except UnanalysableError:
-            script = None
-        return self._policy.rule_set.matching(tool_call, script, call.created_at)
+        return self._policy.rule_set.matching(tool_call, _script_of(tool_call), call.created_at)
 
     def _stored_reply(self, call: Call) -> tuple[PrimaryReply, Doubt | None]:
         """A challenger's answers serve too, which is how a lead previews promoting it."""
@@ -109,6 +108,28 @@ class Replayer:
                 )
                 return judgment.reply, None if same_terms else "other_terms"
         return None, "no_answer"
+
+
+def rule_matches(policies: Sequence[Policy], call_ids: Sequence[UUID]) -> dict[UUID, Hashable]:
+    """All that a replay takes from each call's content, which is far cheaper than the replay."""
+    found: dict[UUID, Hashable] = {}
+    columns = ("pk", "inspection", "content", "created_at", "redacted")
+    for group in in_groups(call_ids):
+        rows = list(Call.objects.filter(pk__in=group, purged_at=None).values_list(*columns))
+        release_connection()
+        for pk, inspection, content, created_at, redacted in rows:
+            call = restored_call(inspection["host_tool"], content)
+            script = _script_of(call)
+            matches = (policy.rule_set.matching(call, script, created_at) for policy in policies)
+            found[pk] = redacted, *(tuple(rule.id for rule in rules) for rules in matches)
+    return found
+
+
+def _script_of(call: ToolCall) -> Script | None:
+    try:
+        return parse_call(call) if call.tool == "bash" else None
+    except UnanalysableError:
+        return None
 
 
 def replayable(call_ids: Sequence[UUID]) -> Iterator[Call]:
