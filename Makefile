@@ -11,7 +11,7 @@ demo: .venv/.demo
 	@$(BIN)/jevweb demo $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-hosts: .venv/.test
 	tests/hosts/install.sh $(shell echo "$(JEVWEB_TEST_HOSTS)" | tr , ' ')
