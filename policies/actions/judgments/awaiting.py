@@ -17,6 +17,9 @@ from policies.models.transactions import release_connection, writing
 
 # As a share of the deadline.
 _LONGEST_LEAD = 0.4
+_Refusal = tuple[UnavailableReason, str]
+_CROWDED: _Refusal = "overload", "Too many callers were waiting for a judge already."
+_TOO_LATE: _Refusal = "deadline", "The server was too busy to ask the judge in time."
 _UNFINISHED = prepared.Select(
     Judgment.objects.filter(pk=prepared.uuid("id"), status="pending").only("id")
 )
@@ -36,7 +39,7 @@ _GIVE_UP_UNCLAIMED = prepared.Update(
 def awaited(judgment: Judgment | None, received_at: datetime) -> Iterator[None]:
     """Save the judgment inside this. Leaving starts it, and returns by its deadline.
 
-    If too many callers wait already, it is given up on the way in.
+    If too many callers wait already, or no time is left, it is given up on the way in.
     """
     if judgment is None or judgment.status != "pending":
         yield
@@ -44,13 +47,13 @@ def awaited(judgment: Judgment | None, received_at: datetime) -> Iterator[None]:
     deadline_at = received_at + timedelta(milliseconds=judgment.policy.deadline_ms)
     seconds = (deadline_at - timezone.now()).total_seconds()
     with place_to_wait(judgment.member.team_id, seconds) as has_place:
-        if has_place:
+        if has_place and seconds > 0:
             judgment.deadline_at = deadline_at
         else:
             judgment.payload = judgment.questions = None
-            judgment.give_up("overload", "Too many callers were waiting for a judge already.")
+            judgment.give_up(*(_CROWDED if seconds > 0 else _TOO_LATE))
         yield
-        if has_place and not judgment._state.adding:
+        if judgment.deadline_at and not judgment._state.adding:
             _wait_for(judgment)
 
 
