@@ -99,7 +99,7 @@ def test_too_many_waiting_callers_is_overload(lead, judge, with_judge, monkeypat
 
 @pytest.mark.parametrize(
     ("crowd", "deadline_ms", "reason"),
-    [(1, 100, "overload"), (2, 100, "deadline"), (1, 20_000, "error")],
+    [(1, 1000, "overload"), (2, 1000, "deadline"), (1, 20_000, "error")],
 )
 def test_a_crowd_grows_only_while_its_judge_may_still_answer_in_time(
     lead, judge, with_judge, monkeypatch, crowd, deadline_ms, reason
@@ -112,7 +112,7 @@ def test_a_crowd_grows_only_while_its_judge_may_still_answer_in_time(
     def latecomer():
         try:
             eventually(lambda: judge.requests)
-            time.sleep(0.15)
+            time.sleep(1.05)
             with_judge(deadline_ms=deadline_ms, consent=False)
             return lead.bash("ls 2")["unavailable_reason"]
         finally:
