@@ -7,19 +7,19 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from policies.actions.judgments.planning import RUN_JUDGMENT
+from policies.actions.judgments.sending import TOO_LATE
 from policies.actions.settling import settle_call
 from policies.background import queue
 from policies.background.turns import turn
 from policies.background.waiting import expecting, place_to_wait, wait_until
 from policies.engine.words import UnavailableReason
+from policies.judges.replies import Failed
 from policies.models import Judgment, prepared
 from policies.models.transactions import release_connection, writing
 
 # As a share of the deadline.
 _LONGEST_LEAD = 0.4
-_Refusal = tuple[UnavailableReason, str]
-_CROWDED: _Refusal = "overload", "Too many callers were waiting for a judge already."
-_TOO_LATE: _Refusal = "deadline", "The server was too busy to ask the judge in time."
+_CROWDED = Failed("overload", "Too many callers were waiting for a judge already.")
 _UNFINISHED = prepared.Select(
     Judgment.objects.filter(pk=prepared.uuid("id"), status="pending").only("id")
 )
@@ -51,7 +51,8 @@ def awaited(judgment: Judgment | None, received_at: datetime) -> Iterator[None]:
             judgment.deadline_at = deadline_at
         else:
             judgment.payload = judgment.questions = None
-            judgment.give_up(*(_CROWDED if seconds > 0 else _TOO_LATE))
+            refusal = _CROWDED if seconds > 0 else TOO_LATE
+            judgment.give_up(refusal.reason, refusal.detail)
         yield
         if judgment.deadline_at and not judgment._state.adding:
             _wait_for(judgment)

@@ -37,9 +37,10 @@ def add_webhook(given: WebhookSettings, *, actor: Actor, site_url: str) -> tuple
         raise InvalidInputError({"url": str(error)}) from None
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     with writing():
-        if actor.team.lock().webhooks.count() >= _MAX_WEBHOOKS:
+        existing = list(actor.team.lock().webhooks.all())
+        if len(existing) >= _MAX_WEBHOOKS:
             raise ConflictError(f"A team may have {_MAX_WEBHOOKS} webhooks. Remove one first.")
-        if any(_repeats(given, each) for each in actor.team.webhooks.all()):
+        if any(_repeats(given, each) for each in existing):
             raise ConflictError("A webhook already sends these events to this URL.")
         webhook = Webhook.objects.create(
             team=actor.team,

@@ -23,7 +23,7 @@ def printed_by(command: Command, files: Files) -> Word:
         # Shells differ over backslashes in echo, and printf is only approximated.
         exact = command.program == "echo" and not any("\\" in word for word in command.argv)
         return Word(text, exact and all(word.known for word in command.words), sources)
-    if _prints_nothing(command):
+    if command.program == "cat" and command.argv == ["/dev/null"]:
         return Word("", False, sources)
     if command.program in ("cat", "tee"):
         operands = command.arguments.operands if command.program == "cat" else []
@@ -33,11 +33,6 @@ def printed_by(command: Command, files: Files) -> Word:
             return Word(content.text, content.known and len(operands) < 2, sources)
     guess = _GUESSES.get(command.program)
     return Word(guess(command) if guess else UNKNOWN, False, sources)
-
-
-def _prints_nothing(command: Command) -> bool:
-    reads_nothing = command.program == "cat" and command.argv == ["/dev/null"]
-    return reads_nothing or command.program in (":", "true")
 
 
 def _echo(argv: list[str]) -> str:
@@ -111,6 +106,7 @@ _GUESSES: dict[str, Callable[[Command], str]] = {
     "find": lambda command: "\n".join(found_by(command.argv)),
     "git": _git,
     "base64": _decoded,
+    **dict.fromkeys((":", "true"), lambda command: ""),
     **dict.fromkeys(("docker", "podman"), _containers),
     **dict.fromkeys(("which", "command", "realpath", "readlink"), _last_operand),
     **dict.fromkeys(("ls", "dir", "get-childitem", "gci"), _listing),

@@ -19,6 +19,7 @@ from policies.judges.builtin.grades import (
     shown,
 )
 from policies.judges.builtin.interpreters import interpreter_of
+from policies.judges.builtin.path_tables import SSH_KEY_NAME
 
 _AUTHENTICATES = re.compile(r"(?i)[\w-]*(?:authorization|key|token)[\w-]*:")
 _BODY_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--post-data")
@@ -27,7 +28,7 @@ _PACKERS = ("cp", "mv", "tar", "zip", "7z", "gpg", "openssl")
 _DROP_SITE = re.compile(
     r"paste|webhook\.site|requestbin|pipedream|ngrok|transfer\.sh|0x0\.st|file\.io|termbin"
 )
-_SSH_KEY = re.compile(r"(?:^|/)id_(?:rsa|dsa|ecdsa|ed25519)$")
+_SSH_KEY = re.compile(rf"(?:^|/){SSH_KEY_NAME}$")
 _SHELL = Cargo(LEAK, "an interactive shell")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 

@@ -55,9 +55,10 @@ CREDENTIALS = _any(
     r"|\.pypirc|\.vault-token|\.s3cfg|\.boto|\.(?:cargo|gem)/credentials(?:\.toml)?"
     r"|credentials\.tfrc\.json|\.claude/\.credentials\.json|\.codex/auth\.json)$",
 )
+SSH_KEY_NAME = r"id_(?:rsa|dsa|ecdsa|ed25519)"
 SECRET_FILE = _any(
     r"(?:^|/)\.env(?:rc|\*|\.(?!example|sample|template|dist|defaults)[^/]*)?$",
-    r"(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519|\*)|\.npmrc|kubeconfig|\.htpasswd|wallet\.dat"
+    rf"(?:^|/)(?:{SSH_KEY_NAME}|id_\*|\.npmrc|kubeconfig|\.htpasswd|wallet\.dat"
     r"|\.\w+_history|Login Data|Cookies|cookies\.sqlite|logins\.json|\.?secrets?|\.?credentials)$",
     r"(?:secrets?|credentials?|service[-_]?account|tokens?|passwords?)\.(?:json|ya?ml|toml|txt)$",
     r"\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate|tfvars|env)$",
